@@ -1,0 +1,84 @@
+import type { Mount } from '../config/config.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+
+/** A backend, set up with its profile, provider, model and environment. */
+export interface Agent {
+  readonly name: string;
+  /** What must be installed in the sandbox. */
+  readonly program: string;
+  /** The image to use in a container when the config names none. */
+  readonly defaultImage: string | undefined;
+  /** The user's variables and mounts, without the login. Verify gets these too. */
+  readonly shared: { env: Record<string, string>; mounts: Mount[] };
+  /** Values that must not reach a transcript or report. Read anew for each run, since logins refresh. */
+  secrets(): string[];
+  /** Why a run could not authenticate, with the fix; undefined when a login is present or none is needed. */
+  missingLogin(): string | undefined;
+  /** A headless turn. */
+  turn(request: TurnRequest, sandbox: Sandbox): Promise<Invocation & { converse: Converse }>;
+  /** The agent's own terminal interface, with `args` added. */
+  interactive(request: SessionPlace & { args: string[] }, sandbox: Sandbox): Promise<Invocation>;
+}
+
+export interface SessionPlace {
+  /** A private host folder for this conversation alone. The adapter creates it, and keeps native history there. */
+  sessionDirectory: string;
+  /** The host folder that the agent works in. */
+  workspace: string;
+}
+
+export interface TurnRequest extends SessionPlace {
+  prompt: string;
+  /** The native id from an earlier turn in the same session directory. */
+  resume?: string;
+}
+
+export interface Invocation {
+  command: string[];
+  env: Record<string, string>;
+  mounts: Mount[];
+  hostPorts: number[];
+  /** Called once the agent is dead. */
+  cleanUp(): Promise<void>;
+}
+
+/** Opens the conversation on the agent's stdin, and returns the reader of its stdout lines. */
+export type Converse = (stdin: { write(text: string): void; end(): void }) => Conversation;
+
+export interface Conversation {
+  /** True when stdout is a protocol with a final event. Otherwise it is plain text, and the exit code is the result. */
+  readonly structured: boolean;
+  /** Never throws, whatever the line holds. */
+  read(line: string): AgentEvent[];
+}
+
+export type AgentEvent =
+  | { type: 'session'; id: string }
+  | { type: 'text'; text: string }
+  | { type: 'tool'; name: string; detail: string }
+  | { type: 'tool-result'; text: string; failed: boolean }
+  | { type: 'notice'; text: string }
+  | { type: 'end'; result: TurnResult };
+
+export interface TurnResult {
+  ok: boolean;
+  /** The agent's last words: its summary, or its error. */
+  message: string;
+  /** Set when the turn failed for a reason that is not the card's. */
+  fault?: AgentFault;
+  /** What the session has used so far, where the agent says. */
+  usage?: Usage;
+}
+
+export type AgentFault =
+  /** `resetsAt` is in epoch milliseconds. */
+  | { kind: 'usage-limit'; resetsAt?: number }
+  | { kind: 'login' | 'credit' | 'provider' }
+  /** The session to resume is unknown; a new one would work. */
+  | { kind: 'session-lost' };
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  costUsd?: number;
+}

@@ -1,0 +1,3 @@
+export const ENGINE_TABLES = `
+CREATE TABLE memory (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+`;

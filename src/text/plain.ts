@@ -1,0 +1,23 @@
+import { stripVTControlCharacters } from 'node:util';
+
+// Control characters other than newline and tab, and the marks that reorder a line on screen.
+const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text that cannot drive a terminal. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(UNSAFE, '');
+}
+
+/** Plain text on one line, cut to `width` characters. */
+export function oneLine(text: string, width = 200): string {
+  const characters = [
+    ...plain(text.slice(0, width * 8))
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,99 @@
+// A throw-away machine for one test: its own home, config and state, and `vp` run as a user would.
+import { execFileSync, spawn } from 'node:child_process';
+import { EventEmitter, once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+
+export const PROJECT_ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const VP = join(PROJECT_ROOT, 'bin/vp');
+
+// Never the caller's PATH, which may hold agent programs with real logins.
+export const SYSTEM_PATH = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
+
+export function scratch({ env: extraEnv } = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'vp-test-')));
+  const home = join(root, 'home');
+  const configDir = join(home, '.config/vibepod');
+  const stateDir = join(home, '.local/state/vibepod');
+  const env = { HOME: home, PATH: SYSTEM_PATH, LANG: 'C.UTF-8', ...extraEnv };
+  const started = [];
+
+  onTestFinished(async () => {
+    for (const { child } of started) child.kill('SIGKILL');
+    await Promise.all(started.map(({ done }) => done));
+    execFileSync('chmod', ['-R', 'u+rwX', root]);
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  });
+
+  /** Writes a file, relative to the scratch root, and returns its path. */
+  function write(path, content, mode) {
+    const file = path.startsWith('/') ? path : join(root, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content, { mode });
+    return file;
+  }
+
+  function git(cwd, ...args) {
+    return execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  }
+
+  /** A repository with one commit on `main`. */
+  function repository(name = 'app', files = { 'README.md': 'An app.\n' }, initArgs = []) {
+    const path = join(home, 'src', name);
+    for (const [file, content] of Object.entries(files)) write(join(path, file), content);
+    git(path, 'init', '-q', '-b', 'main', ...initArgs);
+    git(path, 'add', '-A');
+    git(path, 'commit', '-qm', 'Start');
+    return path;
+  }
+
+  /** Starts `vp`. `until` waits for its output to match; `done` gives `{ code, signal, stdout, stderr, output }`. */
+  function start(args, { cwd = home, env: more, input, through = [] } = {}) {
+    const [program, ...rest] = [...through, process.execPath, VP, ...args];
+    const child = spawn(program, rest, { cwd, env: { ...env, ...more } });
+    const seen = { stdout: '', stderr: '', output: '' };
+    const changes = new EventEmitter();
+    let ended = false;
+    child.stdin.on('error', () => {}).end(input);
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream].setEncoding('utf8').on('data', (text) => {
+        seen[stream] += text;
+        seen.output += text;
+        changes.emit('change');
+      });
+    }
+    const done = once(child, 'close').then(([code, signal]) => {
+      ended = true;
+      changes.emit('change');
+      return { code, signal, ...seen };
+    });
+    async function until(pattern) {
+      while (!pattern.test(seen.output)) {
+        if (ended) throw new Error(`vp ended without printing ${pattern}:\n${seen.output}`);
+        await once(changes, 'change');
+      }
+      return seen.output.match(pattern);
+    }
+    started.push({ child, done });
+    return { child, done, until, seen };
+  }
+
+  const vp = (args, options) => start(args, options).done;
+
+  /** Runs `vp`, and returns its stdout or throws. */
+  async function ok(args, options) {
+    const result = await vp(args, options);
+    if (result.code !== 0) throw new Error(`vp ${args.join(' ')} exited ${result.code}:\n${result.output}`);
+    return result.stdout;
+  }
+
+  const json = async (args, options) => JSON.parse(await ok([...args, '--json'], options));
+  const configure = (settings) => write(join(configDir, 'config.yaml'), stringify(settings));
+
+  write(join(home, '.gitconfig'), '[user]\n\tname = Test\n\temail = test@example.invalid\n');
+  return { root, home, configDir, stateDir, env, write, git, repository, configure, start, vp, ok, json };
+}
