@@ -22,7 +22,10 @@ export interface Config {
   hostPorts: number[];
   /** Limits of a container. */
   limits: { memory: string; processes: number };
+  /** Read it through `configuredVerify`, which keeps a repository's command off the host. */
   verify?: string;
+  /** The repository's file, when `verify` came from there. */
+  verifyFrom?: string;
   verifyOn: 'sandbox' | 'host';
   sessionExitSeconds: number;
   idleSeconds: number;

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 
 export interface Paths {
@@ -25,4 +25,12 @@ export function findPaths(): Paths {
 /** An absolute path for one that may start with `~` or be relative to `from`. */
 export function expandPath(path: string, from: string = process.cwd()): string {
   return resolve(from, path.replace(/^~(?=\/|$)/, homedir()));
+}
+
+export function userConfigFile(paths: Paths): string {
+  return join(paths.config, 'config.yaml');
+}
+
+export function repositoryConfigFile(repositoryRoot: string): string {
+  return join(repositoryRoot, '.vibepod/config.yaml');
 }
