@@ -14,10 +14,14 @@ export interface Agent {
   secrets(): string[];
   /** Why a run could not authenticate, with the fix; undefined when a login is present or none is needed. */
   missingLogin(): string | undefined;
+  /** Changes whenever the login does, and reveals nothing of it. */
+  loginStamp(): string;
   /** A headless turn. */
   turn(request: TurnRequest, sandbox: Sandbox): Promise<Invocation & { converse: Converse }>;
   /** The agent's own terminal interface, with `args` added. */
   interactive(request: SessionPlace & { args: string[] }, sandbox: Sandbox): Promise<Invocation>;
+  /** The agent's own login dialogue, which needs no browser on this machine. Absent when it keeps no login. */
+  logIn?(place: SessionPlace, sandbox: Sandbox): Promise<Invocation>;
 }
 
 export interface SessionPlace {
@@ -74,6 +78,8 @@ export type AgentFault =
   /** `resetsAt` is in epoch milliseconds. */
   | { kind: 'usage-limit'; resetsAt?: number }
   | { kind: 'login' | 'credit' | 'provider' }
+  /** One of the config's `init` commands failed, so the agent never started. */
+  | { kind: 'init' }
   /** The session to resume is unknown; a new one would work. */
   | { kind: 'session-lost' };
 

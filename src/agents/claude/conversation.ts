@@ -1,0 +1,76 @@
+import type { AgentEvent, Converse } from '../agent.ts';
+import { askedNotice, NOBODY_TO_APPROVE, NOBODY_TO_ASK, refusedNotice } from '../approvals.ts';
+import { amount, type Fields, fields, jsonConversation, list, text } from '../json-lines.ts';
+import { type Signs, turnResult } from './result.ts';
+
+// Tools whose effects stay in the sandbox, or that only read.
+const CONFINED_TOOL =
+  /^(Bash|Monitor|Read|Glob|Grep|Write|(Multi|Notebook)?Edit|Web(Fetch|Search)|Skill|Task|Agent|(Enter|Exit)PlanMode)$/;
+const TELLING_INPUTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description'];
+
+/** Claude Code's stream-json, both ways. */
+export function converseWithClaude(prompt: string, ikwid: boolean): Converse {
+  return (stdin) => {
+    const send = (message: Fields): void => stdin.write(`${JSON.stringify(message)}\n`);
+    const signs: Signs = {};
+
+    function answer(id: string, request: Fields): AgentEvent[] {
+      const reply = (body: Fields): void => send({ type: 'control_response', response: { request_id: id, ...body } });
+      if (request.subtype !== 'can_use_tool') {
+        reply({ subtype: 'error', error: NOBODY_TO_ASK });
+        return [];
+      }
+      const tool = text(request.tool_name);
+      const asks = tool === 'AskUserQuestion';
+      if (!asks && (ikwid || CONFINED_TOOL.test(tool))) {
+        reply({ subtype: 'success', response: { behavior: 'allow' } });
+        return [];
+      }
+      reply({ subtype: 'success', response: { behavior: 'deny', message: asks ? NOBODY_TO_ASK : NOBODY_TO_APPROVE } });
+      return [asks ? askedNotice(fields(request.input).questions) : refusedNotice(tool)];
+    }
+
+    send({ type: 'user', message: { role: 'user', content: prompt } });
+    return jsonConversation((event) => {
+      const blocks = list(fields(event.message).content).map(fields);
+      switch (event.type) {
+        case 'system':
+          return systemEvents(event);
+        case 'assistant':
+          if (!event.parent_tool_use_id) signs.errorKind = text(event.error);
+          return blocks.flatMap(spokenEvents);
+        case 'user':
+          return blocks.filter((block) => block.type === 'tool_result').map(toolResult);
+        case 'rate_limit_event':
+          signs.window = fields(event.rate_limit_info);
+          return [];
+        case 'control_request':
+          return answer(text(event.request_id), fields(event.request));
+        case 'result':
+          return [{ type: 'end', result: turnResult(event, signs) }];
+        default:
+          return [];
+      }
+    });
+  };
+}
+
+function systemEvents(event: Fields): AgentEvent[] {
+  const id = text(event.session_id);
+  if (event.subtype === 'init' && id) return [{ type: 'session', id }];
+  if (event.subtype !== 'api_retry') return [];
+  const retry = `${amount(event.attempt)} of ${amount(event.max_retries)}`;
+  return [{ type: 'notice', text: `The model request failed (${text(event.error)}); retry ${retry}.` }];
+}
+
+function spokenEvents(block: Fields): AgentEvent[] {
+  if (block.type === 'text') return [{ type: 'text', text: text(block.text) }];
+  if (block.type !== 'tool_use') return [];
+  const detail = TELLING_INPUTS.map((key) => text(fields(block.input)[key])).find(Boolean) ?? '';
+  return [{ type: 'tool', name: text(block.name), detail }];
+}
+
+function toolResult({ content, is_error }: Fields): AgentEvent {
+  const parts = [text(content), ...list(content).map((part) => text(fields(part).text))];
+  return { type: 'tool-result', text: parts.filter(Boolean).join('\n'), failed: is_error === true };
+}

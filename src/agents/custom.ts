@@ -1,0 +1,30 @@
+import type { Invocation } from './agent.ts';
+import type { Backend, Setup } from './backend.ts';
+
+/** Any program from the config: the prompt on stdin, plain text out, and the exit code as its result. */
+export function custom({ command = [], provider, model, ikwid }: Setup): Backend {
+  const env = {
+    ...(model && { VP_MODEL: model }),
+    ...(provider && { VP_PROVIDER_URL: provider.baseUrl }),
+    ...(provider?.key && { VP_PROVIDER_KEY: provider.key }),
+    ...(ikwid && { VP_IKWID: '1' }),
+  };
+  return {
+    program: command[0] ?? '',
+    defaultImage: undefined,
+    turn: async ({ prompt }) => ({
+      ...plainInvocation(command, env),
+      converse(stdin) {
+        stdin.write(prompt);
+        stdin.end();
+        return { structured: false, read: (text) => [{ type: 'text', text }] };
+      },
+    }),
+    interactive: async ({ args }) => plainInvocation([...command, ...args], env),
+  };
+}
+
+/** For a program with no login and no history. */
+export function plainInvocation(command: string[], env: Record<string, string>): Invocation {
+  return { command, env, mounts: [], hostPorts: [], cleanUp: async () => {} };
+}

@@ -1,0 +1,35 @@
+import { type Command, Option } from 'commander';
+import { SANDBOX_KINDS } from '../config/config.ts';
+import { EXIT, UserError } from '../errors.ts';
+import { nonBlank } from './values.ts';
+
+export type { LaunchFlags } from '../host/launch.ts';
+
+/** Declares the flags of every command that starts an agent. */
+export function addLaunchOptions(command: Command): Command {
+  return command
+    .option('--profile <name>', 'the set of saved logins to use', nonBlank)
+    .option('--provider <name>', 'a model endpoint named in the config', nonBlank)
+    .option('--model <name>', 'the model that the agent uses', nonBlank)
+    .option('--ikwid', "skip all of the agent's approvals", false)
+    .addOption(
+      new Option('-e, --env <KEY[=VALUE]>', 'set a variable in the sandbox; KEY alone copies yours (repeatable)')
+        .argParser(variable)
+        .default({}, 'none'),
+    )
+    .option('--network <name>', 'none, host, or a container network (default: outbound only)', nonBlank)
+    .addOption(new Option('--sandbox <kind>', 'what confines the agent').choices(['auto', ...SANDBOX_KINDS]))
+    .option('--no-overlay', "do not build the repository's image overlay");
+}
+
+// Commander's own message would repeat the argument, which may be a secret.
+function variable(text: string, earlier: Record<string, string>): Record<string, string> {
+  const [, name, given] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(text) ?? [];
+  if (!name) {
+    const shown = text.includes('=') ? `"${text.split('=')[0]}"` : 'its argument';
+    throw new UserError(`--env takes KEY=VALUE or KEY, and ${shown} is not a variable's name.`, EXIT.usage);
+  }
+  const value = given ?? process.env[name];
+  if (typeof value === 'string') return { ...earlier, [name]: value };
+  throw new UserError(`--env ${name} copies a variable that is not set. Export it, or use ${name}=VALUE.`, EXIT.usage);
+}
