@@ -1,0 +1,85 @@
+import type { Readable } from 'node:stream';
+import { execa } from 'execa';
+import { UserError } from '../errors.ts';
+
+export interface GitCall {
+  /** Always named, so that git never goes looking from a folder that an agent could write. */
+  gitDir: string;
+  workTree?: string;
+  input?: string | Readable;
+  config?: Record<string, string>;
+  env?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+export type GitErrorKind = 'no-git' | 'disk-full' | 'not-a-repository' | 'checked-out' | 'other';
+
+export class GitError extends UserError {
+  readonly kind: GitErrorKind;
+
+  constructor(kind: GitErrorKind, message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+const KINDS: [GitErrorKind, RegExp][] = [
+  ['disk-full', /No space left on device|Disk quota exceeded|Out of diskspace/],
+  ['not-a-repository', /not a git repository/],
+  ['checked-out', /is already (checked out|used by worktree) at/],
+];
+
+const ALWAYS = {
+  'core.hooksPath': '/dev/null',
+  'core.fsmonitor': 'false',
+  'core.splitIndex': 'false',
+  'core.filesRefLockTimeout': '5000',
+  'submodule.recurse': 'false',
+  'log.showSignature': 'false',
+  'maintenance.auto': 'false',
+  'gc.auto': '0',
+};
+
+/** Runs git on the host, with no hooks, fsmonitor, prompts or inherited `GIT_*`, and returns its output. */
+export function git(args: string[], { gitDir, workTree, env, ...call }: GitCall): Promise<string> {
+  const where = { GIT_DIR: gitDir, ...(workTree && { GIT_WORK_TREE: workTree }) };
+  return gitFrom(workTree ?? gitDir, args, { ...call, env: { ...env, ...where } });
+}
+
+/** Lets git find the repository itself. Only for a folder that the user named. */
+export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, 'gitDir'> = {}): Promise<string> {
+  const result = await execa('git', args, {
+    cwd,
+    env: { ...environment({ ...ALWAYS, ...call.config }), ...call.env },
+    extendEnv: false,
+    ...(call.input === undefined ? { stdin: 'ignore' } : { input: call.input }),
+    cancelSignal: call.signal,
+    // Ctrl+C is for the worker, which may be saving work through this very process.
+    detached: true,
+    reject: false,
+  });
+  if (!result.failed) return result.stdout;
+  call.signal?.throwIfAborted();
+  if (result.code === 'ENOENT' && !result.originalMessage?.includes('"cwd"')) {
+    throw new GitError('no-git', 'git was not found on PATH. Install git 2.39 or later.');
+  }
+  const said = result.stderr?.trim().slice(-2000) || result.shortMessage || '';
+  const kind = KINDS.find(([, pattern]) => pattern.test(said))?.[0] ?? 'other';
+  throw new GitError(kind, `git ${args[0]} failed in ${cwd}: ${said}`);
+}
+
+function environment(config: Record<string, string>): NodeJS.ProcessEnv {
+  const settings = Object.entries(config);
+  return {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(GIT_|VP_BOARD_TOKEN$)/.test(name))),
+    ...Object.fromEntries(
+      settings.flatMap(([key, value], index) => [
+        [`GIT_CONFIG_KEY_${index}`, key],
+        [`GIT_CONFIG_VALUE_${index}`, value],
+      ]),
+    ),
+    GIT_CONFIG_COUNT: String(settings.length),
+    GIT_TERMINAL_PROMPT: '0',
+    LC_ALL: 'C',
+  };
+}
