@@ -1,0 +1,86 @@
+import { ringAll } from '../../store/owners.ts';
+import type { Store } from '../../store/store.ts';
+import type { Board } from '../board.ts';
+import { cleanEnding, cleanFields, cleanHeartbeat, cleanNote, cleanReport } from '../clean.ts';
+import type { Project } from '../records.ts';
+import { choose, claim } from './claims.ts';
+import { cancel, expiredCards, handOver, release, sweep } from './endings.ts';
+import { readHistory } from './history.ts';
+import { addTask, editTask, moveCard } from './planning.ts';
+import { ensureProject, listProjects, pause, readAutomation, readProject, resume } from './projects.ts';
+import { addReport, readReports } from './reports.ts';
+import { type CardRow, listCards, listTasks, readCard, readTask } from './tasks.ts';
+import { HEARTBEAT_SECONDS, heartbeat, listWorkers, register, signOff, stopWorker } from './workers.ts';
+
+export interface EmbeddedBoard extends Board {
+  /** The project with this key or, given no key, the repository's first. It is created if there is none. */
+  ensureProject(key: string | undefined, repository: string | undefined): Promise<Project>;
+}
+
+export function isEmbedded(board: Board): board is EmbeddedBoard {
+  return board.id === 'embedded';
+}
+
+/** The board in the store. Any number of processes may use it at once. */
+export function embeddedBoard(store: Store): EmbeddedBoard {
+  const card = (task: string): CardRow => readCard(store, task);
+  const idOf = (project: string): string => readProject(store, project).id;
+  const heartbeatSeconds = HEARTBEAT_SECONDS;
+
+  return {
+    id: 'embedded',
+    projects: async () => listProjects(store),
+    ensureProject: (key, repository) => write(() => ensureProject(store, key, repository)),
+
+    register: (request) => write(() => ({ worker: register(store, request), heartbeatSeconds })),
+    heartbeat: (id, beat) =>
+      write(() => ({ instructions: heartbeat(store, id, cleanHeartbeat(beat)), heartbeatSeconds })),
+    signOff: (id) => announce(() => signOff(store, id)),
+
+    claim: (request) => write(() => claim(store, request)),
+    peek: (request) => read(() => choose(store, request)),
+    handOver: (task, request) => write(() => handOver(store, task, cleanEnding(request))),
+    release: (task, request) => announce(() => release(store, task, cleanEnding(request))),
+    addReport: (task, report) => write(() => addReport(store, card(task), cleanReport(report))),
+    reports: (task, limit = 20) => read(() => readReports(store, card(task), limit)),
+    history: (task) => read(() => readHistory(store, card(task))),
+
+    task: (task) => read(() => readTask(store, card(task).ideaId)),
+    tasks: (project, filter) => read(() => listTasks(store, idOf(project), filter?.assignee)),
+    card: (task) => read(() => card(task)),
+    cards: (project, filter) => read(() => listCards(store, idOf(project), filter?.column)),
+    add: (project, fields, column) =>
+      announce(() => addTask(store, readProject(store, project), cleanFields(fields), column)),
+    edit: (task, fields) => announce(() => editTask(store, card(task), cleanFields(fields))),
+    move: (task, column) => announce(() => moveCard(store, card(task), column)),
+
+    workers: (project) =>
+      read(() => ({ workers: listWorkers(store, idOf(project)), automation: readAutomation(store, idOf(project)) })),
+    pause: (project, reason) => announce(() => pause(store, project, cleanNote(reason))),
+    resume: (project) => announce(() => resume(store, project)),
+    stopWorker: (id) => announce(() => stopWorker(store, id)),
+    cancel: (task, reason) => announce(() => cancel(store, card(task), cleanNote(reason))),
+
+    close: async () => {},
+  };
+
+  // No process need be running, so whoever comes next ends the claims that ran out.
+  async function read<Result>(work: () => Result): Promise<Result> {
+    if (expiredCards(store).length > 0) {
+      store.transaction(() => sweep(store));
+      await ringAll(store);
+    }
+    return work();
+  }
+
+  function write<Result>(work: () => Result): Promise<Result> {
+    return read(() => store.transaction(work));
+  }
+
+  /** A write that workers should hear of at once. */
+  async function announce<Result>(work: () => Result): Promise<Result> {
+    const result = await write(work);
+    await ringAll(store);
+    return result;
+  }
+}
