@@ -20,3 +20,7 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+export function isDiskFull(error: unknown): boolean {
+  return /no space left on device|disk quota exceeded|out of diskspace|or disk is full/i.test(messageOf(error));
+}

@@ -12,7 +12,7 @@ export interface GitCall {
   signal?: AbortSignal;
 }
 
-export type GitErrorKind = 'no-git' | 'disk-full' | 'not-a-repository' | 'checked-out' | 'other';
+export type GitErrorKind = 'no-git' | 'no-base' | 'not-a-repository' | 'checked-out' | 'other';
 
 export class GitError extends UserError {
   readonly kind: GitErrorKind;
@@ -24,7 +24,6 @@ export class GitError extends UserError {
 }
 
 const KINDS: [GitErrorKind, RegExp][] = [
-  ['disk-full', /No space left on device|Disk quota exceeded|Out of diskspace/],
   ['not-a-repository', /not a git repository/],
   ['checked-out', /is already (checked out|used by worktree) at/],
 ];

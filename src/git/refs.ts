@@ -1,0 +1,39 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { resolveRef } from 'isomorphic-git';
+import { codeOf } from '../errors.ts';
+import type { Repository } from './checkout.ts';
+import { git } from './git.ts';
+
+/** The object that a full ref name points at, or undefined when there is no such ref. */
+export async function readRef(repository: Repository, ref: string): Promise<string | undefined> {
+  if (repository.objectFormat !== 'sha1' || fs.existsSync(join(repository.commonDir, 'reftable'))) {
+    return (await listRefs(repository, [ref])).get(ref);
+  }
+  return resolveRef({ fs, gitdir: repository.commonDir, ref }).catch((error: unknown) => {
+    if (codeOf(error) === 'NotFoundError') return undefined;
+    throw error;
+  });
+}
+
+/** Name to object, for the refs that match the patterns of `git for-each-ref`. */
+export async function listRefs({ gitDir }: Repository, patterns: string[]): Promise<Map<string, string>> {
+  const lines = await git(['for-each-ref', '--format=%(refname) %(objectname)', ...patterns], { gitDir });
+  return new Map(lines ? lines.split('\n').map((line) => line.split(' ') as [string, string]) : []);
+}
+
+/** The commits on `tip` that `base` lacks, oldest first. */
+export async function commitsSince({ gitDir }: Repository, base: string, tip: string): Promise<Commit[]> {
+  if (base === tip) return [];
+  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %<(500,trunc)%s'];
+  const lines = await git(['rev-list', '--reverse', '--max-count=1000', ...format, tip, `^${base}`, '--'], { gitDir });
+  return lines
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => ({ sha: line.slice(0, tip.length), subject: line.slice(tip.length).trim() }));
+}
+
+export interface Commit {
+  sha: string;
+  subject: string;
+}

@@ -1,0 +1,123 @@
+import { randomBytes } from 'node:crypto';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Mount, SandboxKind } from '../config/config.ts';
+import { type Sandbox, WORKSPACE } from '../sandbox/sandbox.ts';
+import { digest } from '../text/digest.ts';
+import { type Position, type RepositoryView, writePrivateGit } from './private-git.ts';
+import { removeSmallTree } from './remove-tree.ts';
+
+/** What confines the runs in a workspace. */
+export interface Confinement {
+  stateDirectory: string;
+  owner: string;
+  sandbox: Sandbox;
+}
+
+/** Kept beside the private directory, so that the next worker can save the work of one that died. */
+export interface FenceRecord extends Position {
+  purpose: 'agent' | 'verify';
+  sandbox: SandboxKind;
+}
+
+/** A private git directory for one run, which sees it in place of the user's repository. */
+export class Fence {
+  readonly confinement: Confinement;
+  readonly view: RepositoryView;
+  readonly workspace: string;
+  readonly record: FenceRecord;
+  readonly folder: string;
+
+  static async raise(
+    confinement: Confinement,
+    view: RepositoryView,
+    workspace: string,
+    at: Omit<FenceRecord, 'sandbox'>,
+  ): Promise<Fence> {
+    const fence = new Fence(confinement, view, workspace, { ...at, sandbox: confinement.sandbox.kind });
+    await removeSmallTree(fence.folder);
+    writePrivateGit({ git: fence.git.source, seed: fence.seed.source }, view, at);
+    // Last, and whole: a fence without its record has had no run.
+    writeFileSync(join(fence.folder, 'record.new'), JSON.stringify(fence.record));
+    renameSync(join(fence.folder, 'record.new'), recordFile(confinement.stateDirectory, workspace));
+    return fence;
+  }
+
+  /** The fence of a run whose work was never saved. */
+  static standing(confinement: Confinement, view: RepositoryView, workspace: string): Fence | undefined {
+    if (!hasUnsavedRun(confinement.stateDirectory, workspace)) return undefined;
+    const record = JSON.parse(readFileSync(recordFile(confinement.stateDirectory, workspace), 'utf8')) as FenceRecord;
+    return new Fence(confinement, view, workspace, record);
+  }
+
+  private constructor(confinement: Confinement, view: RepositoryView, workspace: string, record: FenceRecord) {
+    this.confinement = confinement;
+    this.view = view;
+    this.workspace = workspace;
+    this.record = record;
+    this.folder = folderOf(confinement.stateDirectory, workspace);
+  }
+
+  get git(): Mount {
+    return { source: join(this.folder, 'git'), target: '/vp/git', writable: true };
+  }
+
+  get seed(): Mount {
+    return { source: join(this.folder, 'seed'), target: '/vp/seed', writable: false };
+  }
+
+  /** Readies the workspace for a start in the sandbox, and returns the mounts that it needs. */
+  enter(): Mount[] {
+    const { sandbox } = this.confinement;
+    // A run may have closed these two, and no sandbox could then start.
+    for (const folder of [this.workspace, this.git.source]) {
+      mkdirSync(folder, { recursive: true });
+      const { mode } = lstatSync(folder);
+      if ((mode & 0o700) !== 0o700) chmodSync(folder, mode | 0o700);
+    }
+    const objects = this.view.objectFolders.map((source) => ({ source, target: source, writable: false }));
+    const dotGit = join(this.workspace, '.git');
+    const target = `${WORKSPACE}/.git`;
+    if (dotGit === this.view.repository.gitDir) return [this.git, ...objects, { ...this.git, target }];
+
+    // With no sandbox there are no mounts, so the workspace's own pointer changes until the work is saved.
+    const source = sandbox.kind === 'none' ? dotGit : join(this.folder, 'pointer');
+    pointAt(source, sandbox.pathOf(this.git));
+    return [this.git, ...objects, { source, target, writable: false }];
+  }
+
+  async lower(): Promise<void> {
+    rmSync(recordFile(this.confinement.stateDirectory, this.workspace), { force: true });
+    await removeSmallTree(this.folder);
+  }
+
+  /** Lowers the fence but keeps its private directory for a person, and says where. */
+  setAside(): string {
+    const kept = join(this.confinement.stateDirectory, 'kept', randomBytes(6).toString('hex'));
+    mkdirSync(join(kept, '..'), { recursive: true });
+    renameSync(this.folder, kept);
+    return join(kept, 'git');
+  }
+}
+
+export function hasUnsavedRun(stateDirectory: string, workspace: string): boolean {
+  return existsSync(recordFile(stateDirectory, workspace));
+}
+
+/** Makes `dotGit` a file that points at a git directory. A repository that a run put there is moved, not removed. */
+export function pointAt(dotGit: string, gitDir: string): void {
+  const pointer = `gitdir: ${gitDir}\n`;
+  const stats = lstatSync(dotGit, { throwIfNoEntry: false });
+  if (stats?.isFile() && stats.size === Buffer.byteLength(pointer) && readFileSync(dotGit, 'utf8') === pointer) return;
+  if (stats?.isDirectory()) renameSync(dotGit, `${join(dotGit, '..')}.${randomBytes(4).toString('hex')}.git`);
+  rmSync(dotGit, { force: true });
+  writeFileSync(dotGit, pointer);
+}
+
+function folderOf(stateDirectory: string, workspace: string): string {
+  return join(stateDirectory, 'fences', digest(workspace));
+}
+
+function recordFile(stateDirectory: string, workspace: string): string {
+  return join(folderOf(stateDirectory, workspace), 'record.json');
+}
