@@ -18,11 +18,24 @@ export const COMMANDS: CommandTree = {
 
   profile: {
     summary: 'Manage sets of saved logins',
-    commands: {},
+    commands: {
+      list: { summary: 'List the profiles', load: () => import('./profile/list.ts') },
+      create: { summary: 'Create an empty profile', load: () => import('./profile/create.ts') },
+      remove: { summary: 'Delete a profile and its logins', load: () => import('./profile/remove.ts') },
+    },
   },
 
   config: {
     summary: 'Show settings, and allow directories',
-    commands: {},
+    commands: {
+      show: { summary: 'Show the settings in force, with secrets masked', load: () => import('./config/show.ts') },
+      path: { summary: 'Show where settings and state are kept', load: () => import('./config/path.ts') },
+      'allow-dir': { summary: 'Let agents work on a repository', load: () => import('./config/allow-dir.ts') },
+      'remove-dir': { summary: 'Take a directory off the allowed list', load: () => import('./config/remove-dir.ts') },
+      'list-allowed-dirs': {
+        summary: 'List the allowed directories',
+        load: () => import('./config/list-allowed-dirs.ts'),
+      },
+    },
   },
 };

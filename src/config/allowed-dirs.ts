@@ -7,7 +7,7 @@ import { expandPath, type Paths } from './paths.ts';
 /** Exact: allowing a folder allows none of those inside it. */
 export function isAllowed(paths: Paths, directory: string): boolean {
   const real = realPath(directory);
-  return listAllowed(paths).includes(real) && !isTooWide(real);
+  return listAllowed(paths).includes(real) && isAllowable(real);
 }
 
 export function listAllowed(paths: Paths): string[] {
@@ -25,15 +25,20 @@ export function listAllowed(paths: Paths): string[] {
   }
 }
 
+export function isAllowable(directory: string): boolean {
+  const real = realPath(directory);
+  return real !== '/' && !`${realPath(homedir())}/`.startsWith(`${real}/`);
+}
+
 /** The directory's real path, if it is one that may be allowed. */
 export function requireAllowable(directory: string): string {
   const real = realPath(directory);
   if (!existsSync(real) || !statSync(real).isDirectory()) {
     throw new UserError(`${real} is not a directory. Name the folder of a repository.`);
   }
-  if (!isTooWide(real)) return real;
+  if (isAllowable(real)) return real;
   throw new UserError(
-    `${real} is or holds your home folder, so it cannot be allowed. Name the folder of a repository.`,
+    `${real} cannot be allowed: it is the root, your home, or a folder above your home. Name the folder of a repository.`,
   );
 }
 
@@ -71,10 +76,6 @@ async function change(paths: Paths, edit: (list: string[]) => string[]): Promise
 
 function listFile(paths: Paths): string {
   return join(paths.config, 'allowed_dirs.json');
-}
-
-function isTooWide(real: string): boolean {
-  return real === '/' || `${realPath(homedir())}/`.startsWith(`${real}/`);
 }
 
 /** Resolves links in as much of the path as exists. */

@@ -28,7 +28,7 @@ export function readLayer(file: YamlFile, userFile?: string): Layer {
   function readSection(content: unknown, outline: Section, above: string[]): Values {
     const section = content ?? {};
     if (!isMap(section)) {
-      const what = above.join('.') || 'The file';
+      const what = nameOf(above) || 'The file';
       throw errorAt(above, `${what} must hold "key: value" lines, with a space after each ":" and no leading "-".`);
     }
     const entries = Object.entries(section).flatMap(([written, value]) => {
@@ -44,7 +44,7 @@ export function readLayer(file: YamlFile, userFile?: string): Layer {
       if (!userFile || inner.about.repository) return [[key, value]];
       throw errorAt(
         path,
-        `A repository's config cannot set ${path.join('.')}, since that could reach this machine, the board or a ` +
+        `A repository's config cannot set ${nameOf(path)}, since that could reach this machine, the board or a ` +
           `login. Move it to ${userFile}.`,
       );
     });
@@ -60,8 +60,7 @@ export function readLayer(file: YamlFile, userFile?: string): Layer {
       );
     }
     const keys = outline.kind === 'section' ? Object.keys(outline.keys) : [];
-    // Only the first word: a line that lacks its ":" runs on into the next key, value and all.
-    const name = oneLine(path.join('.').replace(/[\s:=].*/s, '…'), 80);
+    const name = nameOf(path);
     const suggestion = isPythonKey(path) ? undefined : suggestKey(path.at(-1) ?? '', keys);
     if (suggestion) throw errorAt(path, `There is no setting "${name}". ${suggestion}`);
     ignored.push(name);
@@ -82,18 +81,18 @@ function isEmpty(value: unknown): boolean {
   return value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
 }
 
-function describe({ path, input }: z.core.$ZodIssue): string {
-  const name = oneLine(
-    path
-      .filter((key) => typeof key === 'string')
-      .join('.')
-      .replace(/=.*/s, '=…'),
-    80,
-  );
+function describe({ code, path, input }: z.core.$ZodIssue): string {
+  const name = nameOf(path.filter((key) => typeof key === 'string'));
   const setting = listSettings().find((known) => known.path.every((key, at) => key === '<name>' || key === path[at]));
   const { show = String } = setting?.about ?? {};
+  if (code === 'invalid_key') return `${name} is not a valid name`;
   if (input === undefined || input === null) return `${name} needs a value`;
   if (show === 'nothing') return `${name} is not valid`;
   if (typeof input !== 'string') return `${name} cannot be ${Array.isArray(input) ? 'this list' : 'a map'}`;
   return `${name} cannot be "${oneLine(show(input), 120)}"`;
+}
+
+/** Only the first word, since a key that lacks its ": " runs on into its value, which may be secret. */
+function nameOf(path: string[]): string {
+  return oneLine(path.join('.').replace(/[\s:=].*/s, '…'), 80);
 }

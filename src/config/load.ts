@@ -33,8 +33,7 @@ export function inspectConfig(paths: Paths, repositoryRoot?: string): Loaded {
   const resolved = Object.entries(agents).map(([name, agent]) => {
     // A repository may do without its overlay, but not bring it back against the user's word.
     const overlay = agent.overlay && own[name]?.overlay !== false;
-    // Without a command it can only be a built-in agent, and those are named in lower case.
-    return [agent.command ? name : name.toLowerCase(), resolveAgent({ ...agent, overlay }, paths, repositoryRoot)];
+    return [name, resolveAgent({ ...agent, overlay }, paths, repositoryRoot)];
   });
   const config: Config = { ...settings, defaultAgent: default_agent, agents: Object.fromEntries(resolved) };
   if (repository.verify) config.verifyFrom = repositoryFile;

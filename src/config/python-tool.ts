@@ -14,7 +14,8 @@ export function isPythonKey(path: string[]): boolean {
 /** The Python tool writes these into files unasked. Taken as choices, they would force a container. */
 export function isPythonDefault(path: string[], value: unknown, siblings: Record<string, unknown>): boolean {
   if (path.join('.') === 'network') return value === 'vibepod-network';
-  return path[2] === 'image' && value === `vibepod/${path[1]}:latest` && !siblings.command;
+  const images = [`vibepod/${path[1]}`, `nezhar/${path[1]}-cli`, `nezhar/${path[1]}-container`];
+  return path[2] === 'image' && !siblings.command && images.some((image) => value === `${image}:latest`);
 }
 
 /** Whether a `proxy` section keeps agents from some hosts, which we would not do. */

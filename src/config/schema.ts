@@ -17,6 +17,9 @@ export interface About {
 export const ABOUT = z.registry<About>();
 
 const NAME = /^[a-z0-9][\w.-]*$/i;
+// Not capitalised, or `Claude` would be taken for a new agent and its settings silently unused.
+const AGENT_NAME = /^[a-z0-9][\w.-]*$/;
+const AGENT_NAME_FIX = 'Use a name such as claude: letters, digits, ".", "_" and "-", starting in lower case.';
 const url = scalar(URL_FIX, readUrl);
 const mounts = list(scalar(MOUNT_FIX, readMount));
 const model = matching(/^[^\s-].*$/, "Use the model's name.");
@@ -62,7 +65,7 @@ export const SETTINGS = section({
   profile: setting(matching(PROFILE_NAME, PROFILE_NAME_FIX), 'default', {
     description: 'The set of saved logins to use.',
   }),
-  default_agent: setting(matching(NAME, "Use an agent's name, such as claude."), 'claude', {
+  default_agent: setting(matching(AGENT_NAME, AGENT_NAME_FIX), 'claude', {
     description: 'The agent to start when none is named.',
     repository: true,
   }),
@@ -104,8 +107,8 @@ export const SETTINGS = section({
     totalMegabytes: setting(wholeNumber(1, 10_000_000), 2048, { description: 'The size of all transcripts together.' }),
     runMegabytes: setting(wholeNumber(1, 100_000), 32, { description: "The size of one run's transcript." }),
   }),
-  agents: named(agent),
-  providers: named(provider),
+  agents: named(agent, AGENT_NAME, AGENT_NAME_FIX),
+  providers: named(provider, NAME, 'Use a name made of letters, digits, ".", "_" and "-".'),
 });
 
 export type Settings = z.output<typeof SETTINGS>;
@@ -126,9 +129,8 @@ function section<Shape extends z.core.$ZodShape>(shape: Shape): z.ZodMiniPrefaul
   return z.prefault(z.object(shape) as z.ZodMiniObject<Shape>, {} as never);
 }
 
-function named<Entry>(entry: z.ZodMiniType<Entry>): z.ZodMiniType<Record<string, Entry>> {
-  const names = z.string().check(z.regex(NAME));
-  return z.prefault(z.record(names, entry, 'Use a name made of letters, digits, ".", "_" and "-".'), {});
+function named<Entry>(entry: z.ZodMiniType<Entry>, name: RegExp, fix: string): z.ZodMiniType<Record<string, Entry>> {
+  return z.prefault(z.record(z.string().check(z.regex(name)), entry, fix), {});
 }
 
 function readSize(text: string): string | undefined {

@@ -6,10 +6,9 @@ export type Value<Result> = z.ZodMiniType<Result>;
 /** `read` returns undefined for a spelling that it refuses, and `fix` then tells the user what to write. */
 export function scalar<Result>(fix: string, read: (text: string) => Result | undefined): Value<Result> {
   return z.transform((input, context) => {
-    const typeset = typeof input === 'string' && /^[“”„‘’«].*[“”‘’»]$/s.test(input);
-    const result = typeof input === 'string' && !typeset && !input.includes('\0') ? read(input) : undefined;
+    const result = typeof input === 'string' && !input.includes('\0') ? read(input) : undefined;
     if (result !== undefined) return result;
-    context.issues.push({ code: 'custom', input, message: typeset ? 'Use straight quotes, or none.' : fix });
+    context.issues.push({ code: 'custom', input, message: fix });
     return z.NEVER;
   });
 }

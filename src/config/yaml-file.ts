@@ -8,6 +8,7 @@ import {
   isScalar,
   isSeq,
   LineCounter,
+  type Node,
   parseDocument,
   visit,
 } from 'yaml';
@@ -56,12 +57,10 @@ export function readYamlFile(path: string): YamlFile | undefined {
   if (oddSpace) throw errorAtOffset(oddSpace.index, 'This line is indented with a no-break space. Retype its spaces.');
   const problem = document.errors[0];
   if (problem) throw errorAtOffset(problem.pos[0], SYNTAX_FIXES[problem.code] ?? SYNTAX_FIX);
-  // `verify: ! grep x` would silently lose its "!", which YAML reads as a tag.
   visit(document, {
     Node(_, node) {
-      const unknownAlias = isAlias(node) && !node.resolve(document);
-      if (!unknownAlias && !node.tag?.startsWith('!')) return;
-      throw errorAtOffset(node.range?.[0] ?? 0, 'YAML gives a leading ! or * a meaning. Put this value in quotes.');
+      const fix = misquoted(node, document);
+      if (fix) throw errorAtOffset(node.range?.[0] ?? 0, fix);
     },
   });
   try {
@@ -70,6 +69,15 @@ export function readYamlFile(path: string): YamlFile | undefined {
   } catch (error) {
     throw new UserError(`${path}: ${messageOf(error)}. Write the values out in place of the aliases.`);
   }
+}
+
+/** Valid YAML that does not mean what was typed: `verify: ! grep x` would silently lose its "!". */
+function misquoted(node: Node, document: Document): string | undefined {
+  if (node.tag?.startsWith('!') || (isAlias(node) && !node.resolve(document))) {
+    return 'YAML gives a leading ! or * a meaning. Put this value in quotes.';
+  }
+  const curly = isScalar(node) && node.type === 'PLAIN' && /^[“”„‘’«]/.test(String(node.value));
+  return curly ? 'This value starts with a curly quote. Use straight quotes, or none.' : undefined;
 }
 
 function readText(path: string): string | undefined {
