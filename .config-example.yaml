@@ -1,0 +1,81 @@
+## Settings for vp. Copy this file to where `vp config path --global` says, and remove the "# " before what you change.
+## A repository's .vibepod/config.yaml has the same form, but takes only the settings marked [repository].
+## Values are the defaults, unless marked [example].
+
+# board:
+##   The address of a vibepod-board. Without it, vp uses its embedded board. [example]
+#   url: http://localhost:3000
+##   The board's API token. [example]
+#   token: vbp_your_token
+
+## The set of saved logins to use.
+# profile: default
+
+## The agent to start when none is named. [repository]
+# default_agent: claude
+
+## What confines a run: auto, bubblewrap, podman, docker, or none.
+# sandbox: auto
+
+## none, host, or a container network's name. Without it: outbound only, with a private loopback. [example]
+# network: none
+
+## Ports on this machine's loopback that runs may reach. [example]
+# hostPorts: [5432]
+
+# limits:
+##   The most memory that a container may use.
+#   memory: 8g
+##   The most processes in a container.
+#   processes: 4096
+
+## A shell command that must pass before a task moves to Review. [repository] [example]
+# verify: npm test
+
+## Where verify runs: sandbox, or host, which runs the agent's code with your permissions.
+# verifyOn: sandbox
+
+## How long an agent may linger after its turn before SIGTERM, and again before SIGKILL. [repository]
+# sessionExitSeconds: 2
+
+## How long an agent may be silent before a note says so. 0 turns the note off. [repository]
+# idleSeconds: 1200
+
+# logs:
+##   How many days transcripts are kept.
+#   keepDays: 30
+##   The size of all transcripts together.
+#   totalMegabytes: 2048
+##   The size of one run's transcript.
+#   runMegabytes: 32
+
+# agents:
+##   claude, codex, or a name of your own.
+#   mine:
+##     The program and its arguments. Replaces a built-in agent's program, or defines a new agent. [example]
+#     command: [sh, /opt/agents/mine.sh]
+##     The container image to run in. [example]
+#     image: node:22
+##     Whether the repository's .vibepod/overlay is built on top of the image. [repository]
+#     overlay: true
+##     The model that the agent uses. [repository] [example]
+#     model: sonnet
+##     Variables for the agent and for verify. [example]
+#     env:
+#       NODE_ENV: test
+##     Host paths to show in the sandbox, as SOURCE[:TARGET][:ro]. ./ is the config file's folder. [example]
+#     mounts: ["/opt/agents:ro"]
+##     The same as mounts, except that ./ is the repository. [example]
+#     volumes: ["./fixtures:/fixtures:ro"]
+##     Shell commands run in the sandbox before the agent. [example]
+#     init: [npm ci]
+
+# providers:
+##   The name that --provider takes.
+#   local:
+##     The address of the model endpoint. [example]
+#     baseUrl: http://127.0.0.1:11434
+##     The variable in vp's environment that holds the endpoint's key. [example]
+#     keyEnv: LOCAL_MODEL_KEY
+##     The model to ask this endpoint for. [example]
+#     model: qwen3-coder
