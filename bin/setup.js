@@ -1,0 +1,35 @@
+// Makes a fresh clone ready for `npm start`, or with --tests for `npm test`. It runs before anything is installed.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { installMissing, SANDBOX_PROGRAMS, TEST_PROGRAMS } from './system-packages.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const forTests = process.argv.includes('--tests');
+
+installLocked(root);
+if (forTests) installLocked(join(root, 'test/agent-clis'));
+await import('./build.js');
+await installMissing(forTests ? TEST_PROGRAMS : SANDBOX_PROGRAMS);
+
+function installLocked(folder) {
+  if (matchesLock(folder)) return;
+  console.log(`Installing the npm packages of ${folder}`);
+  // Whether npm runs install scripts depends on its version and settings, so nothing here relies on them.
+  const flags = ['--ignore-scripts', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
+  const { status } = spawnSync('npm', ['ci', '--prefix', folder, ...flags], { cwd: folder, stdio: 'inherit' });
+  if (status === 0) return;
+  console.error(`error: npm ci failed in ${folder}. Fix what it reports above, and try again.`);
+  process.exit(1);
+}
+
+/** npm writes its own record of what is in node_modules once an install has finished. */
+function matchesLock(folder) {
+  const packagesIn = (file) => JSON.parse(readFileSync(join(folder, file), 'utf8')).packages;
+  if (!existsSync(join(folder, 'node_modules/.package-lock.json'))) return false;
+  const installed = packagesIn('node_modules/.package-lock.json');
+  return Object.entries(packagesIn('package-lock.json')).every(([path, { version, optional }]) =>
+    installed[path] ? installed[path].version === version : path === '' || optional,
+  );
+}
