@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
+import { oneLine } from '../text/plain.ts';
 import { expandPath, type Paths } from './paths.ts';
 
 /** Exact: allowing a folder allows none of those inside it. */
@@ -19,7 +20,7 @@ export function listAllowed(paths: Paths): string[] {
     throw new Error('it holds something else');
   } catch (error) {
     throw new UserError(
-      `Cannot read ${file} as a JSON list of paths (${messageOf(error)}). ` +
+      `Cannot read ${file} as a JSON list of paths (${oneLine(messageOf(error))}). ` +
         'Repair it, or delete it and allow the directories again.',
     );
   }

@@ -37,9 +37,15 @@ const SYNTAX_FIX =
   'This is not valid YAML. Check the indentation, the space after each key\'s ":", and that quotes and brackets ' +
   'are closed. Put a value in quotes if it has ": " or starts with a symbol.';
 
+// What copying from a web page leaves behind. Inside quotes and comments, any space is welcome.
+const PASTING_FAULTS = [
+  [/^(?:[^#"'\n]|"[^"\n]*"|'[^'\n]*')*?[^\S\n\t ]/m, 'This line has a no-break space. Retype its spaces.'],
+  [/^```/m, 'This line is a Markdown fence. Remove it.'],
+] as const;
+
 /** Undefined when there is no such file. */
 export function readYamlFile(path: string): YamlFile | undefined {
-  const text = readText(path);
+  const text = readText(path)?.replace(/\r\n?/g, '\n');
   if (text === undefined) return undefined;
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
@@ -53,8 +59,10 @@ export function readYamlFile(path: string): YamlFile | undefined {
   const errorAtOffset = (offset: number, message: string): UserError =>
     new UserError(`${path}, line ${lineCounter.linePos(offset).line}: ${message}`);
 
-  const oddSpace = /^ *[^\S\n\r\t ]/m.exec(text);
-  if (oddSpace) throw errorAtOffset(oddSpace.index, 'This line is indented with a no-break space. Retype its spaces.');
+  for (const [pattern, fix] of PASTING_FAULTS) {
+    const found = pattern.exec(text);
+    if (found) throw errorAtOffset(found.index, fix);
+  }
   const problem = document.errors[0];
   if (problem) throw errorAtOffset(problem.pos[0], SYNTAX_FIXES[problem.code] ?? SYNTAX_FIX);
   visit(document, {

@@ -20,6 +20,8 @@ agents:
 test.for([
   ['a BOM', `\ufeff${CLEAN}`],
   ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+  ['CR', CLEAN.replaceAll('\n', '\r')],
+  ['a no-break space in a comment', `# note\u00a0: a\n${CLEAN}`],
   ['trailing spaces and tabs', CLEAN.replaceAll('\n', ' \t\n')],
   ['a tab after the colon', CLEAN.replaceAll(': ', ':\t')],
   ['document marks', `---\n${CLEAN}...\n`],
@@ -50,6 +52,8 @@ test('variables keep their spelling', () => {
 test.for([
   ['board:\n\turl: http://a.test', /line 2: .*tab/],
   ['board:\n\u00a0\u00a0url: http://a.test', /line 2: .*no-break space/],
+  ['\nverify: npm\u00a0test', /line 2: .*no-break space/],
+  ['```yaml\nverify: make\n```', /line 1: .*Markdown fence/],
   ['verify: a\nverify: b', /line 2: This key was already set/],
   ['hostPorts: [1]\nhost_ports: [2]', /line 2: "host_ports" and "hostPorts" are the same/],
   ['agents:\n  Claude: {}', /line 2: agents.Claude is not a valid name.*lower case/],
