@@ -1,4 +1,4 @@
-// Makes a fresh clone ready for `npm start`, or with --tests for `npm test`. It runs before anything is installed.
+// Makes a fresh clone ready for the npm script named: start, test or prepare. It runs before anything is installed.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,19 +6,23 @@ import { fileURLToPath } from 'node:url';
 import { installMissing, SANDBOX_PROGRAMS, TEST_PROGRAMS } from './system-packages.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const forTests = process.argv.includes('--tests');
+const purpose = process.argv[2];
 
-installLocked(root);
-if (forTests) installLocked(join(root, 'test/agent-clis'));
+// While npm itself is installing, the packages are its business. A global install from git leaves the bundler out.
+if (purpose !== 'prepare' || !existsSync(join(root, 'node_modules/esbuild'))) installLocked(root);
+if (purpose === 'test') installLocked(join(root, 'test/agent-clis'));
 await import('./build.js');
-await installMissing(forTests ? TEST_PROGRAMS : SANDBOX_PROGRAMS);
+if (purpose !== 'prepare') await installMissing(purpose === 'test' ? TEST_PROGRAMS : SANDBOX_PROGRAMS);
 
 function installLocked(folder) {
   if (matchesLock(folder)) return;
   console.log(`Installing the npm packages of ${folder}`);
   // Whether npm runs install scripts depends on its version and settings, so nothing here relies on them.
   const flags = ['--ignore-scripts', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
-  const { status } = spawnSync('npm', ['ci', '--prefix', folder, ...flags], { cwd: folder, stdio: 'inherit' });
+  const { status } = spawnSync('npm', ['ci', '--no-global', '--prefix', folder, ...flags], {
+    cwd: folder,
+    stdio: 'inherit',
+  });
   if (status === 0) return;
   console.error(`error: npm ci failed in ${folder}. Fix what it reports above, and try again.`);
   process.exit(1);

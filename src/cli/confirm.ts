@@ -8,7 +8,10 @@ export async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {
     const answer = await new Promise<string>((resolve, reject) => {
-      terminal.on('SIGINT', () => reject(new UserError('Interrupted.', EXIT.interrupted)));
+      terminal.on('SIGINT', () => {
+        process.stderr.write('\n');
+        reject(new UserError('Interrupted.', EXIT.interrupted));
+      });
       terminal.on('close', () => resolve(''));
       terminal.question(`${plain(question)} [y/N] `).then(resolve, () => resolve(''));
     });
