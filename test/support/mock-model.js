@@ -1,0 +1,122 @@
+// A scripted model on loopback, which speaks enough of Anthropic's and OpenAI's protocols for the real agent programs.
+//
+// A turn is two requests: the first is answered with a tool call, and the one that carries its result with a summary.
+// `SCENARIO=<name>` in a prompt overrides the script's scenario; the last one in the conversation wins:
+//   success           the tool call, then the summary          text    the summary alone
+//   limit-after-work  the tool call, then `usage-limit`        hang    no reply
+//   cut               a reply that breaks off                  or any name in mock-errors.js
+import { EventEmitter, once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { anthropicError, openaiError } from './mock-errors.js';
+
+export const COMMIT_HELLO = 'echo hello >> hello.txt && git add hello.txt && git commit -m "Add hello.txt"';
+export const SUMMARY = 'Done: added hello.txt.';
+
+/**
+ * `script` may be changed between turns. Its `command` is the shell command to run, or a function from the
+ * conversation's text to one; `tool: { name, input }` calls another tool instead.
+ */
+export async function startMock(given = {}) {
+  const script = { scenario: 'success', command: COMMIT_HELLO, summary: SUMMARY, ...given };
+  const requests = [];
+  const arrivals = new EventEmitter();
+  const server = createServer(async (request, response) => {
+    const body = await json(request).catch(() => undefined);
+    const api = body && { messages: anthropic, responses: openai }[request.url.split('?')[0].split('/').at(-1)];
+    if (!api) return sendJson(response, request.headers.upgrade ? 426 : 404, { error: { message: 'Not scripted.' } });
+    requests.push({ url: request.url, headers: request.headers, body });
+    arrivals.emit('request');
+    answer(api, body, response, script);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  return {
+    url: `http://127.0.0.1:${port}`,
+    port,
+    script,
+    requests,
+    /** Resolves once this many model requests have come. */
+    async requested(count = 1) {
+      while (requests.length < count) await once(arrivals, 'request');
+    },
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+function answer(api, body, response, script) {
+  const history = JSON.stringify(body.messages ?? body.input);
+  const asked = [...history.matchAll(/SCENARIO=([a-z-]+)/g)].at(-1)?.[1] ?? script.scenario;
+  // A resumed conversation holds the tool results of earlier turns, so only the newest message counts.
+  const toolRan = api.endsWithToolResult(body);
+  const scenario = asked === 'limit-after-work' && toolRan ? 'usage-limit' : asked;
+  if (scenario === 'hang') return;
+  if (scenario === 'cut') return response.writeHead(200, EVENT_STREAM).write('data: {"ty', () => response.destroy());
+  const error = api.error(scenario, Math.floor(Date.now() / 1000) + 3600);
+  if (error) return sendJson(response, ...error);
+
+  const command = typeof script.command === 'function' ? script.command(history) : script.command;
+  const call = toolRan || scenario === 'text' ? undefined : (script.tool ?? api.shell(command));
+  const events = api.reply(body, call ? 'Writing the file.' : script.summary, call);
+  const frames = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  response.writeHead(200, EVENT_STREAM).end(frames.join(''));
+}
+
+const EVENT_STREAM = { 'content-type': 'text/event-stream' };
+let serial = 0;
+const newId = (prefix) => `${prefix}_mock${++serial}`;
+
+function sendJson(response, status, body, headers) {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+}
+
+const anthropic = {
+  error: anthropicError,
+  shell: (command) => ({ name: 'Bash', input: { command } }),
+  endsWithToolResult({ messages }) {
+    const { content } = messages.findLast(({ role }) => role === 'user');
+    const blocks = Array.isArray(content) ? content : [];
+    return blocks.findLast(({ text }) => !text?.startsWith('<system-reminder>'))?.type === 'tool_result';
+  },
+  reply({ model }, text, call) {
+    const blocks = [[{ type: 'text', text: '' }, { type: 'text_delta', text }]];
+    if (call) {
+      const start = { type: 'tool_use', id: newId('toolu'), name: call.name, input: {} };
+      blocks.push([start, { type: 'input_json_delta', partial_json: JSON.stringify(call.input) }]);
+    }
+    const usage = { input_tokens: 100, output_tokens: 1 };
+    return [
+      { type: 'message_start', message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage } },
+      ...blocks.flatMap(([content_block, delta], index) => [
+        { type: 'content_block_start', index, content_block },
+        { type: 'content_block_delta', index, delta },
+        { type: 'content_block_stop', index },
+      ]),
+      { type: 'message_delta', delta: { stop_reason: call ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 20 } },
+      { type: 'message_stop' },
+    ];
+  },
+};
+
+const openai = {
+  error: openaiError,
+  shell: (cmd) => ({ name: 'exec_command', input: { cmd, yield_time_ms: 30_000 } }),
+  endsWithToolResult: ({ input }) =>
+    input.findLast(({ type, role }) => role === 'user' || type === 'function_call_output').role !== 'user',
+  reply(_, text, call) {
+    const items = [{ type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] }];
+    if (call) {
+      const ids = { id: newId('fc'), call_id: newId('call') };
+      items.push({ type: 'function_call', ...ids, name: call.name, arguments: JSON.stringify(call.input) });
+    }
+    const id = newId('resp');
+    return [
+      { type: 'response.created', response: { id } },
+      ...items.map((item, output_index) => ({ type: 'response.output_item.done', output_index, item })),
+      { type: 'response.completed', response: { id, usage: { input_tokens: 100, output_tokens: 20, total_tokens: 120 } } },
+    ];
+  },
+};
