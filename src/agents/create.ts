@@ -5,6 +5,8 @@ import { loginDirectory } from '../config/profiles.ts';
 import { UserError } from '../errors.ts';
 import type { Agent, Invocation } from './agent.ts';
 import type { Backend, Setup } from './backend.ts';
+import { claude } from './claude/claude.ts';
+import { codex } from './codex/codex.ts';
 import { custom } from './custom.ts';
 import { noticeFailedInit, withInit } from './init.ts';
 import { findProvider, loopbackPorts } from './provider.ts';
@@ -23,7 +25,11 @@ export interface AgentRequest {
   env: Record<string, string>;
 }
 
-const BUILT_IN = new Map<string, (setup: Setup) => Backend>([['stub', stub]]);
+const BUILT_IN = new Map<string, (setup: Setup) => Backend>([
+  ['claude', claude],
+  ['codex', codex],
+  ['stub', stub],
+]);
 const ALIASES = new Map([
   ['c', 'claude'],
   ['x', 'codex'],

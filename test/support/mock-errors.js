@@ -26,7 +26,10 @@ export function anthropicError(scenario, reset) {
 export function openaiError(scenario, reset) {
   const body = (type, code, message, more) => ({ error: { type, code, message, ...more } });
   const limited = body('tokens', 'rate_limit_exceeded', 'Rate limit reached.');
-  const usedUp = body('usage_limit_reached', undefined, 'The usage limit has been reached', { plan_type: 'plus', resets_at: reset });
+  const usedUp = body('usage_limit_reached', undefined, 'The usage limit has been reached', {
+    plan_type: 'plus',
+    resets_at: reset,
+  });
   const closedWindow = {
     'x-codex-primary-used-percent': 100,
     'x-codex-primary-window-minutes': 300,
@@ -40,7 +43,10 @@ export function openaiError(scenario, reset) {
     'auth-failure': [401, body('invalid_request_error', 'invalid_api_key', 'Incorrect API key provided.')],
     'expired-login': [401, body('invalid_request_error', 'token_expired', 'The token is expired.')],
     'unknown-model': [404, body('invalid_request_error', 'model_not_found', 'The model does not exist.')],
-    'too-long': [400, body('invalid_request_error', 'context_length_exceeded', 'Your input exceeds the context window.')],
+    'too-long': [
+      400,
+      body('invalid_request_error', 'context_length_exceeded', 'Your input exceeds the context window.'),
+    ],
     overloaded: [503, body('service_unavailable_error', 'server_is_overloaded', 'Our servers are overloaded.')],
     'server-error': [500, body('server_error', 'server_error', 'Internal server error')],
   }[scenario];

@@ -82,14 +82,22 @@ const anthropic = {
     return blocks.findLast(({ text }) => !text?.startsWith('<system-reminder>'))?.type === 'tool_result';
   },
   reply({ model }, text, call) {
-    const blocks = [[{ type: 'text', text: '' }, { type: 'text_delta', text }]];
+    const blocks = [
+      [
+        { type: 'text', text: '' },
+        { type: 'text_delta', text },
+      ],
+    ];
     if (call) {
       const start = { type: 'tool_use', id: newId('toolu'), name: call.name, input: {} };
       blocks.push([start, { type: 'input_json_delta', partial_json: JSON.stringify(call.input) }]);
     }
     const usage = { input_tokens: 100, output_tokens: 1 };
     return [
-      { type: 'message_start', message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage } },
+      {
+        type: 'message_start',
+        message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage },
+      },
       ...blocks.flatMap(([content_block, delta], index) => [
         { type: 'content_block_start', index, content_block },
         { type: 'content_block_delta', index, delta },
@@ -116,7 +124,10 @@ const openai = {
     return [
       { type: 'response.created', response: { id } },
       ...items.map((item, output_index) => ({ type: 'response.output_item.done', output_index, item })),
-      { type: 'response.completed', response: { id, usage: { input_tokens: 100, output_tokens: 20, total_tokens: 120 } } },
+      {
+        type: 'response.completed',
+        response: { id, usage: { input_tokens: 100, output_tokens: 20, total_tokens: 120 } },
+      },
     ];
   },
 };

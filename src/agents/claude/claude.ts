@@ -1,0 +1,98 @@
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { Invocation, SessionPlace } from '../agent.ts';
+import type { Backend, Setup } from '../backend.ts';
+import { createHome, workspacePath } from '../home.ts';
+import { converseWithClaude } from './conversation.ts';
+import { keepAccount, lendLogin, missingLogin, retireLongLivedToken, savedTokens } from './login.ts';
+
+const SETTINGS = 'settings.json CLAUDE.md keybindings.json agents commands hooks output-styles rules skills'.split(' ');
+const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
+
+/** Claude Code. */
+export function claude(setup: Setup): Backend {
+  const { command = ['claude'], model, ikwid } = setup;
+  const modelFlag = model ? [`--model=${model}`] : [];
+  const skipApprovals = ['--dangerously-skip-permissions'];
+
+  async function invoke(place: SessionPlace, sandbox: Sandbox, args: string[], attended: boolean): Promise<Invocation> {
+    const layout = { from: setup.loginDirectory, settings: SETTINGS, history: 'projects' };
+    const home = await createHome(layout, place, sandbox);
+    const login = lendLogin(setup, home, sandbox);
+    return {
+      command: [...command, ...args],
+      env: {
+        CLAUDE_CONFIG_DIR: home.path,
+        DISABLE_AUTOUPDATER: '1',
+        // Without this, root may not skip approvals.
+        ...(sandbox.kind !== 'none' && { IS_SANDBOX: '1' }),
+        ...login.env,
+        ...providerEnv(setup),
+      },
+      mounts: [...home.mounts, ...login.mounts],
+      hostPorts: [],
+      async cleanUp() {
+        if (attended) keepAccount(setup, home);
+        await home.remove();
+      },
+    };
+  }
+
+  return {
+    program: command[0] ?? '',
+    defaultImage: 'vibepod/claude:latest',
+    tokens: () => savedTokens(setup),
+    missingLogin: () => missingLogin(setup),
+
+    async turn(request, sandbox) {
+      const args = [
+        ...STREAM_JSON,
+        ...modelFlag,
+        ...(ikwid && sandbox.kind !== 'none' ? skipApprovals : ['--permission-mode=acceptEdits']),
+        '--permission-prompt-tool=stdio',
+        // Leaving out the repository's settings also drops its CLAUDE.md; an added directory brings back only that.
+        '--setting-sources=user',
+        `--add-dir=${workspacePath(request, sandbox)}`,
+        ...(request.resume ? [`--resume=${request.resume}`] : []),
+      ];
+      const invocation = await invoke(request, sandbox, args, false);
+      const env = {
+        ...invocation.env,
+        CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
+        // The run ends with the turn, so work left for later would never be done.
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+        CLAUDE_CODE_DISABLE_CRON: '1',
+      };
+      return { ...invocation, env, converse: converseWithClaude(request.prompt, ikwid) };
+    },
+
+    interactive: (session, sandbox) =>
+      invoke(session, sandbox, [...modelFlag, ...(ikwid ? skipApprovals : []), ...session.args], true),
+
+    async logIn(place, sandbox) {
+      const before = savedTokens(setup);
+      const invocation = await invoke(place, sandbox, ['auth', 'login'], true);
+      return {
+        ...invocation,
+        async cleanUp() {
+          await invocation.cleanUp();
+          if (savedTokens(setup).some((token) => !before.includes(token))) retireLongLivedToken(setup);
+        },
+      };
+    },
+  };
+}
+
+function providerEnv({ provider, model = '' }: Setup): Record<string, string> {
+  if (!provider) return {};
+  // Claude Code insists on a key. Anthropic takes its own in one header, and gateways take theirs in another.
+  const { baseUrl, key = 'none' } = provider;
+  const isAnthropics = key.startsWith('sk-ant-api');
+  return {
+    ANTHROPIC_BASE_URL: baseUrl.replace(/(\/v1)?\/*$/, ''),
+    ANTHROPIC_API_KEY: isAnthropics ? key : '',
+    ANTHROPIC_AUTH_TOKEN: isAnthropics ? '' : key,
+    CLAUDE_CODE_OAUTH_TOKEN: '',
+    // Side requests and subagents would otherwise ask for models that the provider lacks.
+    ...(model && { ANTHROPIC_DEFAULT_HAIKU_MODEL: model, CLAUDE_CODE_SUBAGENT_MODEL: model }),
+  };
+}

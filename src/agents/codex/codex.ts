@@ -1,0 +1,66 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { Invocation, SessionPlace } from '../agent.ts';
+import type { Backend, Setup } from '../backend.ts';
+import { createHome, workspacePath } from '../home.ts';
+import { noLoginMessage } from '../login-files.ts';
+import { converseWithCodex } from './conversation.ts';
+import { codexDirectory, keepLogin, lendLogin, savedTokens } from './login.ts';
+import { endpointEnv, endpointOf, runSettings } from './settings.ts';
+
+const SETTINGS = ['AGENTS.md', 'AGENTS.override.md', 'hooks.json', 'prompts', 'rules', 'skills'];
+
+/** Codex. Its own sandbox stays off: it cannot be nested in ours, and it would keep git from committing. */
+export function codex(setup: Setup): Backend {
+  const { command = ['codex'], ikwid } = setup;
+
+  async function invoke(place: SessionPlace, sandbox: Sandbox, args: string[], attended: boolean): Promise<Invocation> {
+    const settings = await runSettings(setup);
+    const layout = { from: codexDirectory(setup), settings: SETTINGS, history: 'sessions' };
+    const home = await createHome(layout, place, sandbox);
+    writeFileSync(join(home.directory, 'config.toml'), settings);
+    const login = endpointOf(setup) ? [] : [lendLogin(setup, home, sandbox)];
+    return {
+      command: [...command, ...args],
+      env: { CODEX_HOME: home.path, ...endpointEnv(setup) },
+      mounts: [...home.mounts, ...login],
+      hostPorts: [],
+      async cleanUp() {
+        if (attended && login.length > 0) keepLogin(setup, home);
+        await home.remove();
+      },
+    };
+  }
+
+  return {
+    program: command[0] ?? '',
+    defaultImage: 'vibepod/codex:latest',
+    tokens: () => savedTokens(setup),
+    missingLogin: () =>
+      endpointOf(setup) || savedTokens(setup).length > 0 ? undefined : noLoginMessage(setup, 'OPENAI_API_KEY'),
+
+    async turn(request, sandbox) {
+      const invocation = await invoke(request, sandbox, ['app-server'], false);
+      const over = new AbortController();
+      const { prompt, resume } = request;
+      const directory = workspacePath(request, sandbox);
+      return {
+        ...invocation,
+        converse: converseWithCodex({ prompt, resume, directory, ikwid, signal: over.signal }),
+        async cleanUp() {
+          over.abort();
+          await invocation.cleanUp();
+        },
+      };
+    },
+
+    interactive(session, sandbox) {
+      const confined = sandbox.kind === 'none' ? [] : ['--sandbox=danger-full-access'];
+      const flags = ikwid ? ['--dangerously-bypass-approvals-and-sandbox'] : confined;
+      return invoke(session, sandbox, [...flags, ...session.args], true);
+    },
+
+    logIn: (place, sandbox) => invoke(place, sandbox, ['login', '--device-auth'], true),
+  };
+}

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { messageOf, UserError } from '../../errors.ts';
+import type { Setup } from '../backend.ts';
+import { type Fields, fields } from '../json-lines.ts';
+import { readPlainFile } from '../login-files.ts';
+import { codexDirectory } from './login.ts';
+
+const KEY_VARIABLE = 'VP_PROVIDER_KEY';
+
+/** The endpoint that stands in for the saved login: the provider, or OpenAI's with a key from the variables. */
+export function endpointOf({ provider, env }: Setup): Setup['provider'] {
+  const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
+  return provider ?? (key ? { baseUrl: env.OPENAI_BASE_URL || 'https://api.openai.com/v1', key } : undefined);
+}
+
+export function endpointEnv(setup: Setup): Record<string, string> {
+  const key = endpointOf(setup)?.key;
+  return key ? { [KEY_VARIABLE]: key } : {};
+}
+
+/** A run's config.toml: the profile's own, with what a run needs laid over it. */
+export async function runSettings(setup: Setup): Promise<string> {
+  const { parse, stringify } = await import('smol-toml');
+  // Every repository is /workspace, so trust given to one would let them all run their hooks and servers.
+  const { projects, ...own } = readSettings(setup, parse);
+  const endpoint = endpointOf(setup);
+  const providers = fields(own.model_providers);
+  return stringify({
+    // A login shell would reset PATH, and lose the user's toolchains.
+    allow_login_shell: false,
+    ...own,
+    check_for_update_on_startup: false,
+    cli_auth_credentials_store: 'file',
+    features: { ...fields(own.features), unbounded_connection_retries: false },
+    ...(setup.model && { model: setup.model }),
+    ...(setup.env.OPENAI_BASE_URL && { openai_base_url: setup.env.OPENAI_BASE_URL }),
+    ...(endpoint && {
+      model_provider: 'vp',
+      model_providers: {
+        ...providers,
+        vp: {
+          ...fields(providers.vp),
+          name: 'vp',
+          base_url: endpoint.baseUrl.replace(/^(\w+:\/\/[^/]+)\/?$/, '$1/v1'),
+          ...(endpoint.key && { env_key: KEY_VARIABLE }),
+        },
+      },
+    }),
+  });
+}
+
+function readSettings(setup: Setup, parse: (toml: string) => Fields): Fields {
+  const path = join(codexDirectory(setup), 'config.toml');
+  try {
+    return parse(readPlainFile(path));
+  } catch (error) {
+    // The lines after the first quote the file, which may hold keys.
+    const reason = `${messageOf(error).split('\n')[0]}, line ${fields(error).line}`;
+    throw new UserError(`${path} cannot be read (${reason}). Correct it, or remove it.`);
+  }
+}
