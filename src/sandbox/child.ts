@@ -1,0 +1,85 @@
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { closeSync } from 'node:fs';
+import { Socket } from 'node:net';
+import type { Duplex, Readable, Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { codeOf, messageOf } from '../errors.ts';
+import { oneLine } from '../text/plain.ts';
+import { exitOf } from './entry.ts';
+import { takePipe } from './pipes.ts';
+import { type Exit, SandboxError } from './sandbox.ts';
+
+/** A process on the host that carries a run. */
+export interface Child {
+  pid: number;
+  /** The two-way stream at a descriptor from 3 up. */
+  channel(descriptor: number): Duplex;
+  exited: Promise<Exit>;
+}
+
+export interface Streams {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+}
+
+export interface ChildRequest extends Pick<SpawnOptions, 'cwd' | 'env' | 'detached'> {
+  command: string[];
+  /** How many descriptors to open after stderr. */
+  channels: number;
+}
+
+export async function startPiped(request: ChildRequest): Promise<Child & Streams> {
+  const pipes = [takePipe(), takePipe()];
+  const [stdout, stderr] = pipes.map(({ read }) => new Socket({ fd: read, writable: false })) as [Socket, Socket];
+  try {
+    const { stdin, ...child } = await startChild(request, ['pipe', ...pipes.map(({ write }) => write)]);
+    return { ...child, stdin: stdin as Writable, stdout, stderr };
+  } catch (error) {
+    stdout.destroy();
+    stderr.destroy();
+    throw error;
+  } finally {
+    for (const { write } of pipes) closeSync(write);
+  }
+}
+
+export function startOnTerminal(request: ChildRequest): Promise<Child> {
+  return startChild(request, ['inherit', 'inherit', 'inherit']);
+}
+
+/** The error for a program that ended before it was ready, in its own words where we captured them. */
+export async function failureOf(what: string, stderr: Readable | null | undefined): Promise<SandboxError> {
+  const words = stderr ? oneLine(await text(stderr), 1000) : '';
+  return new SandboxError(`${what}${words ? `: ${words}` : '.'}`);
+}
+
+/** Signals a process, or a group when `pid` is negative, that may have just ended. */
+export function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    // macOS answers EPERM for a group of zombies.
+    if (!['ESRCH', 'EPERM'].includes(codeOf(error) ?? '')) throw error;
+  }
+}
+
+async function startChild(
+  { command: [program = '', ...args], channels, ...options }: ChildRequest,
+  stdio: ('pipe' | 'inherit' | number)[],
+): Promise<Child & Pick<ChildProcess, 'stdin'>> {
+  try {
+    const child = spawn(program, args, { ...options, stdio: [...stdio, ...Array<'pipe'>(channels).fill('pipe')] });
+    const pid = child.pid ?? (await new Promise<never>((_, reject) => child.once('error', reject)));
+    // A run may end without reading what we wrote.
+    for (const stream of child.stdio) stream?.on('error', () => {});
+    return {
+      pid,
+      stdin: child.stdin,
+      channel: (descriptor) => child.stdio[descriptor] as Duplex,
+      exited: new Promise((resolve) => child.once('exit', (code, signal) => resolve(exitOf(code, signal)))),
+    };
+  } catch (error) {
+    throw new SandboxError(`Cannot start ${program}${options.cwd ? ` in ${options.cwd}` : ''}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { SandboxKind } from '../config/config.ts';
+import { EXIT } from '../errors.ts';
+import { memory } from '../store/memory.ts';
+import { openBubblewrap } from './bubblewrap/open.ts';
+import { unconfined } from './none.ts';
+import { isInWorkspace, notOnPath, type Opened, type SandboxRequest, type Setting } from './request.ts';
+import { type Sandbox, SandboxError } from './sandbox.ts';
+import { shellSettings } from './toolchains/shell-settings.ts';
+
+type ConfiningKind = Exclude<SandboxKind, 'none'>;
+
+interface Choice {
+  /** Everything that the choice rests on. */
+  basis: string;
+  kind: ConfiningKind;
+  proof: unknown;
+}
+
+/** The sandbox for this agent in this repository, checked and ready. Never `none`, unless the config says so. */
+export async function chooseSandbox(request: SandboxRequest): Promise<Sandbox> {
+  const { config, store, agent, repositoryRoot = '', dryRun } = request;
+  if (config.sandbox === 'none') return openUnconfined(request);
+
+  const shell = shellSettings(store, repositoryRoot, !dryRun);
+  const image = config.agents[agent.name]?.image;
+  const overlay = (image ?? agent.defaultImage) ? findOverlay(request) : undefined;
+  const basis = JSON.stringify([
+    config.sandbox,
+    config.network,
+    image,
+    overlay,
+    agent.program,
+    agent.shared.mounts,
+    shell,
+  ]);
+  const saved = memory<Choice>(store, 'sandbox', repositoryRoot, agent.name);
+  const last = saved.read();
+  const known = last?.basis === basis ? last : undefined;
+
+  const kinds = config.sandbox === 'auto' ? automaticKinds(request, overlay) : [config.sandbox];
+  const refusals: SandboxError[] = [];
+  for (const kind of new Set(known ? [known.kind, ...kinds] : kinds)) {
+    try {
+      const { sandbox, proof } = await open(kind, request, {
+        shell,
+        overlay,
+        proof: kind === known?.kind ? known.proof : undefined,
+      });
+      const choice = { basis, kind, proof };
+      if (JSON.stringify(choice) === JSON.stringify(last)) return sandbox;
+      if (refusals[0] && kinds[0] === 'bubblewrap') request.onNotice(`Using ${kind}. ${refusals[0].message}`);
+      if (overlay && kind === 'bubblewrap') request.onNotice(`bubblewrap uses no image, so ${overlay} is ignored.`);
+      if (!dryRun) saved.write(choice);
+      return sandbox;
+    } catch (error) {
+      if (!(error instanceof SandboxError) || kinds.length === 1) throw error;
+      refusals.push(error);
+    }
+  }
+  throw new SandboxError(
+    [`No sandbox can run ${agent.name}:`, ...refusals.map(({ message }) => `- ${message}`)].join('\n'),
+    refusals.every(({ exitCode }) => exitCode === EXIT.noSandbox) ? EXIT.noSandbox : EXIT.error,
+  );
+}
+
+function automaticKinds({ config, agent }: SandboxRequest, overlay: string | undefined): ConfiningKind[] {
+  const namedNetwork = ![undefined, 'none', 'host'].includes(config.network);
+  if (config.agents[agent.name]?.image || overlay || namedNetwork) return ['docker', 'podman'];
+  if (process.platform !== 'linux') return ['docker', 'podman'];
+  return agent.defaultImage ? ['bubblewrap', 'docker', 'podman'] : ['bubblewrap'];
+}
+
+async function open(kind: ConfiningKind, request: SandboxRequest, setting: Setting): Promise<Opened> {
+  if (kind === 'bubblewrap') return openBubblewrap(request, setting);
+  throw new SandboxError(`${kind} is not supported.`, EXIT.noSandbox); //OCI
+}
+
+async function openUnconfined({ config, agent }: SandboxRequest): Promise<Sandbox> {
+  const sandbox = unconfined(config);
+  if (isInWorkspace(agent.program) || (await sandbox.has(agent.program, []))) return sandbox;
+  throw notOnPath(agent);
+}
+
+function findOverlay({ config, agent, overlay, repositoryRoot }: SandboxRequest): string | undefined {
+  if (!overlay || !repositoryRoot || config.agents[agent.name]?.overlay === false) return undefined;
+  const shared = join(repositoryRoot, '.vibepod/overlay');
+  return [join(shared, agent.name), shared].find((folder) => existsSync(join(folder, 'Dockerfile')));
+}

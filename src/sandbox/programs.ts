@@ -1,0 +1,29 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+
+/** The file that a name on `path`, or an absolute path, would run. */
+export function findProgram(program: string, path: string = process.env.PATH ?? ''): string | undefined {
+  const candidates = isAbsolute(program) ? [program] : foldersOf(path).map((folder) => join(folder, program));
+  return candidates.find(isProgram);
+}
+
+/** The absolute entries of a PATH. A relative one would mean a folder that the agent writes. */
+export function foldersOf(path: string): string[] {
+  return [...new Set(path.split(delimiter).filter(isAbsolute))];
+}
+
+/** A command that succeeds where `program` could be started. */
+export function lookFor(program: string): string[] {
+  const script = 'p=$(command -v -- "$1") && case $p in */*) [ -f "$p" ] && [ -x "$p" ]; esac';
+  return ['/bin/sh', '-c', script, 'sh', program];
+}
+
+export function isProgram(file: string): boolean {
+  try {
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
