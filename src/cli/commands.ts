@@ -8,7 +8,18 @@ export type CommandTree = Record<
 export const COMMANDS: CommandTree = {
   board: {
     summary: 'Plan cards, and let an agent work through them',
-    commands: {},
+    commands: {
+      add: { summary: 'Plan a card', load: () => import('./board/add.ts') },
+      list: { summary: "List a project's cards", load: () => import('./board/list.ts') },
+      show: { summary: 'Show a card with its history and reports', load: () => import('./board/show.ts') },
+      edit: { summary: "Change a card's fields", load: () => import('./board/edit.ts') },
+      move: { summary: 'Move a card to a column, which also unblocks it', load: () => import('./board/move.ts') },
+      pause: { summary: 'Let workers finish their cards and claim no more', load: () => import('./board/pause.ts') },
+      resume: { summary: 'Let workers claim cards again', load: () => import('./board/resume.ts') },
+      cancel: { summary: "End a card's run and return it to Planned", load: () => import('./board/cancel.ts') },
+      stop: { summary: 'Make a worker give its card back and exit', load: () => import('./board/stop.ts') },
+      workers: { summary: "List a project's workers", load: () => import('./board/workers.ts') },
+    },
   },
 
   task: {

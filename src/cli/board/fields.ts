@@ -1,0 +1,73 @@
+// The flags that `add` and `edit` share.
+import { createReadStream } from 'node:fs';
+import { type Command, Option } from 'commander';
+import type { Board, TaskFields } from '../../board/board.ts';
+import { MAX_BODY_BYTES, tooLarge } from '../../board/clean.ts';
+import { isEmbedded } from '../../board/embedded/embedded-board.ts';
+import { expandPath } from '../../config/paths.ts';
+import { messageOf, UserError } from '../../errors.ts';
+import { findCheckout } from '../../git/checkout.ts';
+import { repeated, wholeNumber } from '../values.ts';
+
+export interface FieldFlags {
+  details?: string;
+  detailsFile?: string;
+  label?: string[];
+  accept?: string[];
+  dependsOn?: string[];
+  readiness?: number;
+  repo?: string;
+  issue?: string;
+}
+
+export function addFieldOptions(command: Command): Command {
+  return command
+    .option('-d, --details <text>', 'what the agent should do')
+    .addOption(
+      new Option('-f, --details-file <file>', 'read the details from a file, or - for stdin').conflicts('details'),
+    )
+    .option('-l, --label <label>', 'a label that workers can filter by (repeatable)', repeated)
+    .option('-a, --accept <criterion>', 'an acceptance criterion (repeatable)', repeated)
+    .option('--depends-on <key>', 'a task that must be Done first (repeatable)', repeated)
+    .option('--readiness <1-10>', 'how ready the task is for an agent', wholeNumber(1, 10))
+    .option('--repo <folder>', 'the repository to work in')
+    .option('--issue <url>', 'the GitHub issue that the task comes from');
+}
+
+export async function readFields(flags: FieldFlags, board: Board): Promise<TaskFields> {
+  return {
+    details: flags.detailsFile === undefined ? flags.details : await readDetails(flags.detailsFile),
+    labels: flags.label,
+    acceptanceCriteria: flags.accept,
+    dependsOn: flags.dependsOn?.flatMap((keys) => keys.split(/[\s,]+/)),
+    readiness: flags.readiness ? { score: flags.readiness, reason: 'Set from the command line' } : undefined,
+    repositoryLocalPath: flags.repo && (await repository(flags.repo, board)),
+    // As copied from a browser, the link may point at a comment.
+    githubIssueUrl: flags.issue?.trim().replace(/\/?([?#].*)?$/, ''),
+  };
+}
+
+async function readDetails(file: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(expandPath(file))) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_BODY_BYTES) throw tooLarge();
+    }
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    const source = file === '-' ? 'stdin' : file;
+    throw new UserError(`Cannot read the details from ${source} (${messageOf(error)}). Give a UTF-8 text file.`);
+  }
+}
+
+async function repository(folder: string, board: Board): Promise<string> {
+  const checkout = await findCheckout(expandPath(folder));
+  if (checkout) return checkout;
+  // A remote board's workers may be on other machines.
+  if (!isEmbedded(board) && folder.startsWith('/')) return folder;
+  throw new UserError(`--repo ${folder} is not in a git repository. Name the folder of a checkout.`);
+}

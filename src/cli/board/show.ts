@@ -1,0 +1,88 @@
+import type { Command } from 'commander';
+import type { Card, HistoryEvent, StoredReport, Task } from '../../board/records.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { oneLine } from '../../text/plain.ts';
+import { print, printJson } from '../output.ts';
+import { nonBlank, wholeNumber } from '../values.ts';
+import { addBoardOptions, type BoardFlags, KEY_HELP } from './options.ts';
+import { withBoard } from './with-board.ts';
+import { COLUMN_NAMES, localTime } from './wording.ts';
+
+export function define(command: Command): void {
+  command
+    .argument('<key>', KEY_HELP, nonBlank)
+    .option('--reports <count>', 'how many of the newest reports to show', wholeNumber(1), 20);
+  addBoardOptions(command).action((key: string, flags: BoardFlags & { reports: number }) =>
+    withBoard(flags, async (board) => {
+      const task = await board.task(key);
+      const [card, history, reports] = await Promise.all([
+        board.card(task.id),
+        board.history(task.id),
+        board.reports(task.id, flags.reports),
+      ]);
+      if (flags.json) return printJson({ task, card, history, reports });
+      const dependencies = await Promise.all(task.dependsOn.map((id) => board.task(id)));
+      // Oldest first, so that the newest report ends up next to the prompt.
+      const sections = [
+        `${task.key}  ${oneLine(task.title, 1000)}`,
+        facts(task, card, dependencies),
+        section('Details', task.details || task.summary),
+        section('Acceptance criteria', task.acceptanceCriteria.map((criterion) => `- ${criterion}`).join('\n')),
+        section('History', history.toReversed().map(eventLine).join('\n')),
+        ...reports.toReversed().map(reportSection),
+      ];
+      print(sections.filter(Boolean).join('\n\n'));
+    }),
+  );
+}
+
+function facts(task: Task, card: Card, dependencies: Task[]): string {
+  const dependency = ({ id, key }: Task): string => `${key} (${task.blockedBy.includes(id) ? 'not done' : 'done'})`;
+  const lease = card.claimExpiresAt ? `, claimed until ${localTime(card.claimExpiresAt)}` : '';
+  return aligned({
+    Column: COLUMN_NAMES[card.column] ?? card.column,
+    Blocked: card.blockedReason,
+    Assignee: card.assignee && card.assignee + lease,
+    Attempts: card.attempts > 0 ? `${card.attempts} failed` : undefined,
+    Branch: card.branchName && card.branchName + (card.headSha ? ` at ${card.headSha.slice(0, 10)}` : ''),
+    Labels: task.labels.join(', '),
+    'Depends on': dependencies.map(dependency).join(', '),
+    Readiness: task.readinessScore ? `${task.readinessScore} of 10` : undefined,
+    Repository: task.repositoryLocalPath ?? task.repositoryRemoteUrl,
+    Issue: task.githubIssueUrl,
+  });
+}
+
+function eventLine({ createdAt, message }: HistoryEvent): string {
+  return hanging(`${localTime(createdAt)}  `, message);
+}
+
+function reportSection(report: StoredReport): string {
+  const { durationSeconds, verifyCommand, verifyExitCode } = report;
+  const took = durationSeconds === undefined ? '' : ` after ${formatDuration(durationSeconds * 1000)}`;
+  const lines = aligned({
+    Worker: report.workerName ?? report.agent,
+    Reason: report.failureReason,
+    Summary: report.summary,
+    Branch: report.branchName,
+    Commits: report.commits.map(({ sha, subject }) => `${sha.slice(0, 10)} ${oneLine(subject)}`).join('\n'),
+    Verify: verifyCommand && verifyCommand + (verifyExitCode === undefined ? '' : ` (exit ${verifyExitCode})`),
+    Output: report.verifyOutput?.trimEnd(),
+  });
+  const heading = `Report of ${localTime(report.createdAt)}: ${report.outcome.replaceAll('_', ' ')}${took}`;
+  return section(heading, lines) || heading;
+}
+
+function section(heading: string, body: string): string {
+  return body && `${heading}\n${hanging('  ', body)}`;
+}
+
+function aligned(values: Record<string, string | undefined>): string {
+  const given = Object.entries(values).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  const width = Math.max(...given.map(([name]) => name.length)) + 2;
+  return given.map(([name, value]) => hanging(name.padEnd(width), value)).join('\n');
+}
+
+function hanging(prefix: string, text: string): string {
+  return prefix + text.replace(/\n(?!\n)/g, `\n${' '.repeat(prefix.length)}`);
+}
