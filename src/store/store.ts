@@ -1,10 +1,12 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
-import { UserError } from '../errors.ts';
+import { isDiskFull, UserError } from '../errors.ts';
 import { MIGRATIONS } from './migrations.ts';
 
 export type SqlValue = string | number | null;
+
+const RESERVE_BYTES = 8 * 1024 * 1024;
 
 /** The one SQLite file that every `vp` process on this machine shares. */
 export class Store {
@@ -30,24 +32,50 @@ export class Store {
 
   /** Returns how many rows changed. */
   run(sql: string, ...values: SqlValue[]): number {
-    return Number(this.#prepare(sql).run(...values).changes);
+    const write = (): number => Number(this.#prepare(sql).run(...values).changes);
+    return this.#database.isTransaction ? write() : this.#evenIfFull(write);
   }
 
   transaction<Result>(work: () => Result): Result {
     if (this.#database.isTransaction) return work();
-    this.run('BEGIN IMMEDIATE');
-    try {
-      const result = work();
-      this.run('COMMIT');
-      return result;
-    } catch (error) {
-      if (this.#database.isTransaction) this.run('ROLLBACK');
-      throw error;
-    }
+    return this.#evenIfFull(() => {
+      this.run('BEGIN IMMEDIATE');
+      try {
+        const result = work();
+        this.run('COMMIT');
+        return result;
+      } catch (error) {
+        if (this.#database.isTransaction) this.run('ROLLBACK');
+        throw error;
+      }
+    });
+  }
+
+  /** Sets some disk space aside, so that a card can still be given back after a run has filled the disk. */
+  keepReserve(): void {
+    if (!existsSync(this.#reserve)) writeFileSync(this.#reserve, Buffer.alloc(RESERVE_BYTES));
+  }
+
+  spendReserve(): void {
+    rmSync(this.#reserve, { force: true });
   }
 
   close(): void {
     this.#database.close();
+  }
+
+  get #reserve(): string {
+    return join(this.directory, 'reserve');
+  }
+
+  #evenIfFull<Result>(write: () => Result): Result {
+    try {
+      return write();
+    } catch (error) {
+      if (!isDiskFull(error) || !existsSync(this.#reserve)) throw error;
+      this.spendReserve();
+      return write();
+    }
   }
 
   #prepare(sql: string): StatementSyncInstance {

@@ -1,0 +1,26 @@
+import type { Config } from '../config/config.ts';
+import { memory } from '../store/memory.ts';
+import type { Store } from '../store/store.ts';
+import { removeRuns } from './records.ts';
+
+const DAY_MS = 86_400_000;
+const CHECK_EVERY_MS = 3_600_000;
+
+/** The finished runs that are too old, or that no longer fit beside the newer ones. */
+export function expiredRunIds(store: Store, { keepDays, totalMegabytes }: Config['logs']): string[] {
+  const sql = `SELECT id FROM (SELECT id, status, finishedAt, SUM(logBytes) OVER (ORDER BY rowid DESC) AS total FROM runs)
+    WHERE status != 'running' AND (finishedAt < ? OR total > ?)`;
+  const oldest = new Date(Date.now() - keepDays * DAY_MS).toISOString();
+  return store.all<{ id: string }>(sql, oldest, totalMegabytes * 2 ** 20).map(({ id }) => id);
+}
+
+/** Expires old runs hourly, and sooner once a tenth of the allowance has been written. */
+export function expireRunsIfDue(store: Store, logs: Config['logs']): void {
+  const checked = memory<{ at: number; row: number }>(store, 'runs-expired');
+  const { at, row } = checked.read() ?? { at: 0, row: 0 };
+  const since = 'SELECT TOTAL(logBytes) AS bytes FROM runs WHERE rowid > ?';
+  const written = store.get<{ bytes: number }>(since, row)?.bytes ?? 0;
+  if (Date.now() - at < CHECK_EVERY_MS && written < (logs.totalMegabytes * 2 ** 20) / 10) return;
+  removeRuns(store, expiredRunIds(store, logs));
+  checked.write({ at: Date.now(), row: store.get<{ row: number }>('SELECT MAX(rowid) AS row FROM runs')?.row ?? 0 });
+}

@@ -1,0 +1,55 @@
+import { createReadStream, existsSync, readdirSync, watch } from 'node:fs';
+import { codeOf } from '../errors.ts';
+import { Latch } from '../store/latch.ts';
+import { socketOf } from '../store/owners.ts';
+import { reach } from '../store/sockets.ts';
+import type { Store } from '../store/store.ts';
+import { findRun, type Run, settleOrphans } from './records.ts';
+import { partFile, transcriptFolder } from './transcript.ts';
+
+/** A run's transcript so far or, with `follow`, until the run ends. */
+export async function* readTranscript(store: Store, run: Run, follow: boolean): AsyncGenerator<Buffer | string> {
+  const folder = transcriptFolder(store, run.id);
+  if (!existsSync(folder)) return;
+  const changed = new Latch();
+  const watcher = follow ? watch(folder, changed.set) : undefined;
+  const owner = follow ? await reach(socketOf(store, run.owner)) : 'gone';
+  let ownerLeft = owner === 'gone';
+  if (typeof owner === 'object') {
+    owner.once('close', () => {
+      ownerLeft = true;
+      changed.set();
+    });
+  }
+  let part = 0;
+  let offset = 0;
+  try {
+    for (;;) {
+      // Both are read before the part, so that nothing written in between is skipped.
+      const ended = ownerLeft || findRun(store, run.id).status !== 'running';
+      const next = Math.min(...readdirSync(folder).flatMap((name) => laterPart(name, part)));
+      try {
+        for await (const chunk of createReadStream(partFile(folder, part), { start: offset })) {
+          offset += (chunk as Buffer).length;
+          yield chunk as Buffer;
+        }
+      } catch (error) {
+        if (codeOf(error) !== 'ENOENT') throw error;
+      }
+      if (Number.isFinite(next)) {
+        if (next > part + 1) yield '\n[… the middle of this transcript was dropped to keep it small …]\n';
+        [part, offset] = [next, 0];
+      } else if (ended) break;
+      else await changed.wait();
+    }
+    if (follow) await settleOrphans(store);
+  } finally {
+    watcher?.close();
+    if (typeof owner === 'object') owner.destroy();
+  }
+}
+
+function laterPart(name: string, than: number): number[] {
+  const part = Number.parseInt(name, 10);
+  return part > than ? [part] : [];
+}

@@ -1,0 +1,166 @@
+import { randomBytes } from 'node:crypto';
+import type { AgentEvent, Conversation, Converse, TurnResult } from '../agents/agent.ts';
+import type { Config } from '../config/config.ts';
+import { messageOf } from '../errors.ts';
+import type { Confined, Exit, Launch, Sandbox } from '../sandbox/sandbox.ts';
+import type { Owner } from '../store/owners.ts';
+import type { Store } from '../store/store.ts';
+import { formatDuration } from '../text/duration.ts';
+import type { Scrub } from '../text/redact.ts';
+import { Excerpt, lastLines } from './excerpt.ts';
+import { readLines } from './lines.ts';
+import { transcriptText } from './narration.ts';
+import { isCancelRequested, type Run, recordEnd, recordStart } from './records.ts';
+import { stopLadder } from './stop-ladder.ts';
+import { Transcript, transcriptFolder } from './transcript.ts';
+
+export interface RunHost {
+  store: Store;
+  owner: Owner;
+  config: Pick<Config, 'sessionExitSeconds' | 'idleSeconds' | 'logs'>;
+}
+
+export interface RunRequest extends Pick<Run, 'kind' | 'title' | 'taskKey'> {
+  sandbox: Sandbox;
+  launch: Omit<Launch, 'id' | 'owner'>;
+  /** Absent for a command, which gets an empty stdin. */
+  converse?: Converse;
+  scrub: Scrub;
+  signal: AbortSignal;
+  /** Ends a run that prints nothing for this long. */
+  idleTimeoutMs?: number;
+  onEvent(event: RunEvent): void;
+}
+
+export type RunEvent =
+  | { type: 'started'; id: string }
+  | { type: 'session'; id: string }
+  /** What the run printed last. `tool` marks an action of an agent. */
+  | { type: 'output'; text: string; tool: boolean }
+  | { type: 'silent'; ms: number }
+  | { type: 'turn-ended'; result: TurnResult };
+
+/** Why we ended a run before it had a result. The first reason stands. */
+export type Cause = 'aborted' | 'cancelled' | 'silent';
+
+export type RunResult = { id: string; output: string } & (
+  | { ended: 'itself'; exit: Exit; result: TurnResult /** The result came from a final event. */; spoke: boolean }
+  | { ended: Cause | 'never' }
+);
+
+const CAUSES = {
+  aborted: 'Ended by its worker',
+  cancelled: 'Cancelled with vp task cancel',
+  silent: 'Ended after too long a silence',
+  never: 'Still alive after SIGKILL',
+};
+
+/** Runs one agent turn or command to its end, with a record and a transcript. */
+export async function supervise(host: RunHost, request: RunRequest): Promise<RunResult> {
+  const { store, owner, config } = host;
+  const { kind, taskKey, sandbox, launch, scrub } = request;
+  const id = randomBytes(6).toString('hex');
+  const transcript = new Transcript(transcriptFolder(store, id), config.logs.runMegabytes * 2 ** 20);
+  const place = { owner: owner.id, sandbox: sandbox.kind, workspace: launch.workspace };
+  recordStart(store, { id, kind, title: scrub(request.title), taskKey, ...place });
+  let end: Pick<Run, 'status' | 'exitCode' | 'detail'> = { status: 'failed', exitCode: null, detail: null };
+  try {
+    const env = { ...launch.env, VP_RUN_ID: id, ...(taskKey && { VP_TASK_KEY: taskKey }) };
+    const process = await sandbox.start({ ...launch, id, owner: owner.id, env });
+    const run = await attend(host, request, { id, process, transcript });
+    end =
+      run.ended === 'itself'
+        ? { status: run.result.ok ? 'completed' : 'failed', exitCode: run.exit.code, detail: run.result.message }
+        : {
+            status: run.ended === 'aborted' || run.ended === 'cancelled' ? 'cancelled' : 'failed',
+            exitCode: null,
+            detail: CAUSES[run.ended],
+          };
+    return run;
+  } catch (error) {
+    end.detail = scrub(messageOf(error));
+    throw error;
+  } finally {
+    recordEnd(store, id, end, transcript.bytes);
+    // After the record, since this write is what wakes a follower.
+    transcript.write(`[Run ${end.status}${end.exitCode === null ? `: ${end.detail}` : ''}]\n`);
+    transcript.close();
+  }
+}
+
+async function attend(
+  { store, owner, config }: RunHost,
+  { converse = noConversation, scrub, signal, idleTimeoutMs, onEvent }: RunRequest,
+  { id, process, transcript }: { id: string; process: Confined; transcript: Transcript },
+): Promise<RunResult> {
+  const ladder = stopLadder(process, config.sessionExitSeconds * 1000);
+  const excerpt = new Excerpt();
+  let cause: Cause | undefined;
+  let turn: TurnResult | undefined;
+
+  function stop(why: Cause): void {
+    // A turn that has ended is judged by its result, however its process leaves.
+    if (!turn || why === 'cancelled') cause ??= why;
+    ladder.force();
+  }
+
+  function take(event: AgentEvent): void {
+    const text = transcriptText(event, scrub);
+    if (text !== undefined) {
+      for (const sink of [text, '\n']) excerpt.add(sink);
+      transcript.write(`${text}\n`);
+      if (event.type !== 'tool-result') onEvent({ type: 'output', text, tool: event.type === 'tool' });
+    }
+    if (event.type === 'session') onEvent(event);
+    if (event.type !== 'end' || turn || cause) return;
+    turn = { ...event.result, message: scrub(event.result.message) };
+    onEvent({ type: 'turn-ended', result: turn });
+    ladder.ask();
+  }
+
+  const silence = [
+    config.idleSeconds > 0 && setTimeout(noteSilence, config.idleSeconds * 1000, config.idleSeconds * 1000),
+    idleTimeoutMs && setTimeout(stop, idleTimeoutMs, 'silent'),
+  ].filter((timer) => typeof timer === 'object');
+  function noteSilence(ms: number): void {
+    transcript.write(`[No output for ${formatDuration(ms)}. It may be thinking, running something long, or stuck.]\n`);
+    onEvent({ type: 'silent', ms });
+  }
+
+  const onAbort = (): void => stop('aborted');
+  const onRing = (): void => void (isCancelRequested(store, id) && stop('cancelled'));
+  const stopListening = owner.onRing(onRing);
+  signal.addEventListener('abort', onAbort);
+  process.stdin.on('error', () => {});
+  onEvent({ type: 'started', id });
+  const conversation = converse(process.stdin);
+  const reading = Promise.all([
+    readLines(process.stdout, (text) => {
+      for (const line of conversation.structured ? text.split('\n') : [text]) conversation.read(line).forEach(take);
+    }),
+    readLines(process.stderr, (text) => take({ type: 'text', text })),
+  ]);
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('data', () => {
+      for (const timer of silence) timer.refresh();
+    });
+  }
+  if (signal.aborted) onAbort();
+  onRing();
+
+  const exit = await ladder.ended;
+  stopListening();
+  signal.removeEventListener('abort', onAbort);
+  for (const timer of silence.splice(0)) clearTimeout(timer);
+  if (exit) await reading;
+  const output = String(excerpt);
+  if (!exit || cause) return { id, output, ended: exit && cause ? cause : 'never' };
+  const result = turn ?? { ok: !conversation.structured && exit.code === 0, message: lastLines(output, 40) };
+  if (!turn) onEvent({ type: 'turn-ended', result });
+  return { id, output, ended: 'itself', exit, result, spoke: turn !== undefined };
+}
+
+function noConversation(stdin: { end(): void }): Conversation {
+  stdin.end();
+  return { structured: false, read: (text) => [{ type: 'text', text }] };
+}

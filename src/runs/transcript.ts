@@ -1,0 +1,65 @@
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Store } from '../store/store.ts';
+
+// A transcript is a folder of numbered parts that only ever grow, so it can be followed. The first part and the
+// last two are kept, which caps it without rewriting anything.
+const PARTS_KEPT = 3;
+
+export function transcriptFolder(store: Store, runId: string): string {
+  return join(store.directory, 'logs', runId);
+}
+
+export function partFile(folder: string, part: number): string {
+  return join(folder, `${part}.log`);
+}
+
+export class Transcript {
+  readonly #folder: string;
+  readonly #partBytes: number;
+  #part = 0;
+  #size = 0;
+  #file: number | undefined;
+
+  constructor(folder: string, capBytes: number) {
+    this.#folder = folder;
+    this.#partBytes = Math.ceil(capBytes / PARTS_KEPT);
+    mkdirSync(folder, { recursive: true });
+    this.#file = openSync(partFile(folder, 0), 'a', 0o600);
+  }
+
+  /** About what it takes on disk. */
+  get bytes(): number {
+    return Math.min(this.#part, PARTS_KEPT - 1) * this.#partBytes + this.#size;
+  }
+
+  /** Writes at once, which holds back a program that prints faster than the disk takes it. */
+  write(text: string): void {
+    try {
+      for (let rest = Buffer.from(text); rest.length > 0; ) {
+        if (this.#size >= this.#partBytes) this.#nextPart();
+        let end = Math.min(rest.length, this.#partBytes - this.#size);
+        // Each part holds whole characters.
+        while (((rest[end] ?? 0) & 0xc0) === 0x80) end++;
+        if (this.#file !== undefined) writeFileSync(this.#file, rest.subarray(0, end));
+        this.#size += end;
+        rest = rest.subarray(end);
+      }
+    } catch {
+      // A full disk loses some of the log. It must not lose the run.
+    }
+  }
+
+  close(): void {
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
+  }
+
+  #nextPart(): void {
+    this.close();
+    this.#part++;
+    this.#size = 0;
+    if (this.#part >= PARTS_KEPT) rmSync(partFile(this.#folder, this.#part - PARTS_KEPT + 1), { force: true });
+    this.#file = openSync(partFile(this.#folder, this.#part), 'a', 0o600);
+  }
+}
