@@ -12,7 +12,7 @@ export interface GitCall {
   signal?: AbortSignal;
 }
 
-export type GitErrorKind = 'no-git' | 'no-base' | 'not-a-repository' | 'checked-out' | 'other';
+export type GitErrorKind = 'machine' | 'no-base' | 'not-a-repository' | 'checked-out' | 'other';
 
 export class GitError extends UserError {
   readonly kind: GitErrorKind;
@@ -24,6 +24,7 @@ export class GitError extends UserError {
 }
 
 const KINDS: [GitErrorKind, RegExp][] = [
+  ['machine', /Permission denied|Read-only file system|insufficient permission|Cannot allocate memory/],
   ['not-a-repository', /not a git repository/],
   ['checked-out', /is already (checked out|used by worktree) at/],
 ];
@@ -60,7 +61,7 @@ export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, '
   if (!result.failed) return result.stdout;
   call.signal?.throwIfAborted();
   if (result.code === 'ENOENT' && !result.originalMessage?.includes('"cwd"')) {
-    throw new GitError('no-git', 'git was not found on PATH. Install git 2.39 or later.');
+    throw new GitError('machine', 'git was not found on PATH. Install git 2.39 or later.');
   }
   const said = result.stderr?.trim().slice(-2000) || result.shortMessage || '';
   const kind = KINDS.find(([, pattern]) => pattern.test(said))?.[0] ?? 'other';

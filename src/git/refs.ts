@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { resolveRef } from 'isomorphic-git';
 import { codeOf } from '../errors.ts';
 import type { Repository } from './checkout.ts';
 import { git } from './git.ts';
@@ -10,6 +9,7 @@ export async function readRef(repository: Repository, ref: string): Promise<stri
   if (repository.objectFormat !== 'sha1' || fs.existsSync(join(repository.commonDir, 'reftable'))) {
     return (await listRefs(repository, [ref])).get(ref);
   }
+  const { resolveRef } = await import('./in-process.ts');
   return resolveRef({ fs, gitdir: repository.commonDir, ref }).catch((error: unknown) => {
     if (codeOf(error) === 'NotFoundError') return undefined;
     throw error;

@@ -1,9 +1,9 @@
 // The cards' worktrees, as git knows them.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { codeOf } from '../errors.ts';
+import { codeOf, UserError } from '../errors.ts';
 import { CARD_MARK, type Repository } from '../git/checkout.ts';
-import { git } from '../git/git.ts';
+import { GitError, git } from '../git/git.ts';
 import { digest } from '../text/digest.ts';
 
 export interface Registration {
@@ -13,6 +13,9 @@ export interface Registration {
   /** False when its worker died while making it. No run has been in such a worktree. */
   complete: boolean;
 }
+
+/** This branch cannot be given a worktree until a person acts. */
+export class WorktreeRefusal extends UserError {}
 
 // A new worktree is born locked with this reason, so it is known for ours from its first moment.
 // Renaming the lock to the mark completes it.
@@ -31,6 +34,19 @@ export function listRegistered({ commonDir }: Repository): Registration[] {
   });
 }
 
+export function findRegistered(repository: Repository, branch: string): Registration | undefined {
+  return listRegistered(repository).find((entry) => entry.branch === branch);
+}
+
+/** The lock that whoever uses or removes a branch's worktree holds. */
+export function worktreeLock(stateDirectory: string, { commonDir }: Repository, branch: string): [string, string] {
+  return [join(stateDirectory, 'locks'), `worktree-${digest(commonDir, branch)}`];
+}
+
+export function checkedOutElsewhere(branch: string, path: string): WorktreeRefusal {
+  return new WorktreeRefusal(`The branch ${branch} is checked out in ${path}. Switch that checkout to another branch.`);
+}
+
 /** Registers an empty worktree, on a new branch if `start` is given. It never writes to the repository's config. */
 export async function register(
   repository: Repository,
@@ -45,7 +61,8 @@ export async function register(
     await git(['worktree', 'add', ...options, ...target], { gitDir: repository.gitDir });
   } catch (error) {
     rmSync(path, { recursive: true, force: true });
-    throw error;
+    const place = error instanceof GitError && error.kind === 'checked-out' && /at '(.*)'/.exec(error.message)?.[1];
+    throw place ? checkedOutElsewhere(branch, place) : error;
   }
   const gitDir = resolve(path, readFileSync(join(path, '.git'), 'utf8').trim().slice('gitdir: '.length));
   return { branch, path, gitDir, complete: false };

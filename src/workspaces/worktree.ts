@@ -1,17 +1,18 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Mount } from '../config/config.ts';
 import { git } from '../git/git.ts';
 import { type Commit, commitsSince } from '../git/refs.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { type Confinement, Fence, type FenceRecord, pointAt } from './fence.ts';
+import { changedSince } from './inventory.ts';
 import type { RepositoryView } from './private-git.ts';
 import type { Registration } from './registry.ts';
 import { type Saved, saveWork } from './save.ts';
 import { checkFence, type SaveMode } from './save-script.ts';
 
-/** A file in a kept worktree's git directory. Its ctime is the last moment at which all the work was on the branch. */
-export const SAVED_MARK = 'vp-saved';
+/** A file in a worktree's git directory. Its ctime is the last moment at which all the work was in the repository. */
+const SAVED_MARK = 'vp-saved';
 
 /** A card's worktree, while one attempt holds it. */
 export class Worktree {
@@ -24,7 +25,8 @@ export class Worktree {
   /** The commit that the host's index matches, when that is known. */
   #indexed: string | undefined;
   #fence: Fence | undefined;
-  #unsaved: boolean;
+  /** Unknown for a kept worktree, which a person may have edited. */
+  #unsaved: boolean | undefined;
 
   constructor(
     confinement: Confinement,
@@ -39,8 +41,7 @@ export class Worktree {
     this.#tip = tip;
     this.#indexed = fresh ? tip : undefined;
     this.#fence = fresh ? undefined : Fence.standing(confinement, view, registration.path);
-    // A person may have edited a kept worktree.
-    this.#unsaved = !fresh;
+    this.#unsaved = fresh ? false : undefined;
   }
 
   get path(): string {
@@ -58,7 +59,7 @@ export class Worktree {
 
   /** Whether the worktree holds anything that the repository does not. */
   get holdsWork(): boolean {
-    return this.#unsaved || this.#fence !== undefined;
+    return this.#fence !== undefined || (this.#unsaved ?? !isSaved(this.registration));
   }
 
   /** Raises a new fence, and returns the mounts for the run behind it. `save` must follow that run. */
@@ -74,15 +75,14 @@ export class Worktree {
 
   async save(mode: SaveMode, message: string): Promise<Saved> {
     if (!this.#fence) throw new Error('There is no run to save.');
-    try {
-      const saved = await saveWork(this.#fence, { mode, message, expendable: this.base });
-      this.#fence = undefined;
-      this.#tip = saved.tip;
-      this.#unsaved = saved.unsaved;
-      return saved;
-    } finally {
-      pointAt(join(this.path, '.git'), this.registration.gitDir);
-    }
+    const { gitDir } = this.registration;
+    const saving = saveWork(this.#fence, { mode, message, expendable: this.base });
+    const saved = await saving.finally(() => pointAt(join(this.path, '.git'), gitDir));
+    this.#fence = undefined;
+    this.#tip = saved.tip;
+    this.#unsaved = saved.unsaved;
+    if (!saved.unsaved) writeFileSync(join(gitDir, SAVED_MARK), '');
+    return saved;
   }
 
   commits(): Promise<Commit[]> {
@@ -91,9 +91,7 @@ export class Worktree {
 
   /** Leaves the worktree as a person expects to find it. */
   async keep(): Promise<void> {
-    if (this.#fence) return;
-    await this.#refreshIndex();
-    if (!this.holdsWork) writeFileSync(join(this.registration.gitDir, SAVED_MARK), '');
+    if (!this.#fence) await this.#refreshIndex();
   }
 
   async #refreshIndex(): Promise<void> {
@@ -104,5 +102,14 @@ export class Worktree {
     const { gitDir } = this.registration;
     await git(['read-tree', '--reset', '-i', this.#tip], { gitDir, workTree });
     this.#indexed = this.#tip;
+  }
+}
+
+/** Whether nothing in the worktree has changed since its work was last saved. */
+export function isSaved({ path, gitDir }: Registration): boolean {
+  try {
+    return !changedSince(path, statSync(join(gitDir, SAVED_MARK)).ctimeMs);
+  } catch {
+    return false;
   }
 }
