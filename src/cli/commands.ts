@@ -9,6 +9,7 @@ export const COMMANDS: CommandTree = {
   board: {
     summary: 'Plan cards, and let an agent work through them',
     commands: {
+      work: { summary: 'Let an agent work through the Planned cards', load: () => import('./board/work.ts') },
       add: { summary: 'Plan a card', load: () => import('./board/add.ts') },
       list: { summary: "List a project's cards", load: () => import('./board/list.ts') },
       show: { summary: 'Show a card with its history and reports', load: () => import('./board/show.ts') },
@@ -24,7 +25,13 @@ export const COMMANDS: CommandTree = {
 
   task: {
     summary: 'Inspect and control runs of agents and commands',
-    commands: {},
+    commands: {
+      list: { summary: 'List the latest runs', load: () => import('./task/list.ts') },
+      status: { summary: 'Show one run', load: () => import('./task/status.ts') },
+      logs: { summary: "Print a run's transcript", load: () => import('./task/logs.ts') },
+      cancel: { summary: 'End a run, and give its card back', load: () => import('./task/cancel.ts') },
+      rm: { summary: 'Remove ended runs and their transcripts', load: () => import('./task/rm.ts') },
+    },
   },
 
   profile: {

@@ -27,3 +27,10 @@ export function printTable(header: string[], rows: string[][]): void {
   const align = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
   process.stdout.write(`${lines.map((row) => align(row).trimEnd()).join('\n')}\n`);
 }
+
+/** Prints labelled values under a heading, leaving out the empty ones. */
+export function printFacts(facts: Record<string, string | null | undefined>): void {
+  const given = Object.entries(facts).filter(([, value]) => value);
+  const width = Math.max(...given.map(([label]) => label.length));
+  for (const [label, value] of given) print(`  ${label.padEnd(width)}  ${oneLine(value ?? '', 2000)}`);
+}

@@ -1,0 +1,128 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { EXIT, UserError } from '../../../errors.ts';
+import type { ShiftRequest } from '../../../host/shift.ts';
+import { DEFAULT_TEMPLATE, namesEachTask, templateProblem } from '../../../worker/branch-name.ts';
+import { addLaunchOptions } from '../../launch-options.ts';
+import { duration, durationOrNone, nonBlank, repeated, wholeNumber } from '../../values.ts';
+import { boardUrlOption, PROJECT_HELP } from '../options.ts';
+
+export type WorkFlags = ShiftRequest['flags'] & {
+  label?: string[];
+  minReadiness?: number;
+  task?: string;
+  once?: boolean;
+  max?: number;
+  poll?: number;
+  branchTemplate: string;
+  existing: 'continue' | 'refuse';
+  keepWorktree?: boolean;
+  timeout: number;
+  idleTimeout?: number;
+  onFail: 'planned' | 'blocked';
+  maxAttempts?: number;
+  parallel?: boolean;
+  usageLimitWait: number;
+  lease: number;
+  json?: boolean;
+  quiet?: boolean;
+};
+
+export function addWorkOptions(command: Command): Command {
+  const timed = (flags: string, help: string, parse: typeof duration, usual: string): Option =>
+    new Option(flags, help).argParser(parse).default(parse(usual), usual);
+  const oneOf = (flags: string, help: string, ...choices: string[]): Option => new Option(flags, help).choices(choices);
+  command
+    .argument('[project]', PROJECT_HELP)
+    .optionsGroup('Which tasks:')
+    .addOption(boardUrlOption())
+    .option('--name <name>', "the worker's name on the board (default: <agent>@<host>)", workerName)
+    .option('--label <label>', 'claim only tasks with this label (repeatable)', (text, labels?: string[]) =>
+      repeated(nonBlank(text), labels),
+    )
+    .option('--min-readiness <score>', 'claim only tasks with at least this readiness, 1 to 10', wholeNumber(1, 10))
+    .option('--task <key>', 'work on this one task, then exit', nonBlank)
+    .option('--once', 'exit after one task')
+    .addOption(
+      new Option('--max <count>', 'exit after this many tasks').argParser(wholeNumber(1)).conflicts(['once', 'task']),
+    )
+    .option('--poll <duration>', 'when no task is left, wait for more, looking at least this often', duration)
+    .optionsGroup('Where:')
+    .option('--repo <path>', "the repository to work in (default: the task's)", nonBlank)
+    .option('--worktree-dir <path>', 'where worktrees go (default: <repo>-worktrees)', nonBlank)
+    .option('--base <ref>', "where new branches start (default: the repository's current branch)", nonBlank)
+    .option(
+      '--branch-template <template>',
+      'from {issue}, {number}, {key} and {project}; with no issue, the key',
+      template,
+      DEFAULT_TEMPLATE,
+    )
+    .addOption(
+      oneOf('--existing <action>', "when the task's branch exists already", 'continue', 'refuse').default('continue'),
+    )
+    .option('--keep-worktree', 'keep the worktree after the hand-over')
+    .optionsGroup('The agent:')
+    .requiredOption('-a, --agent <name>', 'claude, codex, stub, or one from the config (required)', nonBlank);
+  return addLaunchOptions(command)
+    .option('--parallel', 'run alongside other workers on the same profile')
+    .addOption(
+      timed('--usage-limit-wait <duration>', 'the pause after a usage limit that names no reset time', duration, '30m'),
+    )
+    .optionsGroup('Success and failure:')
+    .option('--verify <command>', 'a shell command that must pass before the task moves to Review', nonBlank)
+    .addOption(oneOf('--verify-on <place>', 'where it runs (default: sandbox)', 'sandbox', 'host'))
+    .addOption(timed('--timeout <duration>', 'the time limit for each task, or none', durationOrNone, '2h'))
+    .option('--idle-timeout <duration>', 'end a run that prints nothing for this long', duration)
+    .addOption(oneOf('--on-fail <where>', 'where a failed task goes', 'planned', 'blocked').default('planned'))
+    .option(
+      '--max-attempts <count>',
+      "failed attempts before a task is blocked (default: the board's)",
+      wholeNumber(1, 100),
+    )
+    .addOption(timed('--lease <duration>', 'how long a claim outlives the last heartbeat, 30s to 24h', lease, '10m'))
+    .optionsGroup('Output:')
+    .option('--json', 'print one JSON event a line')
+    .option('-q, --quiet', 'print only when something changed')
+    .option('--dry-run', 'show what would be claimed and how it would run, and change nothing')
+    .helpOption('-h, --help', 'display help for command');
+}
+
+export function toOptions(flags: WorkFlags): ShiftRequest['options'] {
+  const { minReadiness, task, branchTemplate, existing, onFail, maxAttempts, provider } = flags;
+  if (task === undefined && !namesEachTask(branchTemplate)) {
+    throw new UserError(
+      `--branch-template "${branchTemplate}" gives every task the same branch. Put {key} in it.`,
+      EXIT.usage,
+    );
+  }
+  return {
+    ...{ minReadiness, task, branchTemplate, existing, onFail, maxAttempts, provider },
+    labels: flags.label ?? [],
+    max: flags.once || task !== undefined ? 1 : (flags.max ?? Number.POSITIVE_INFINITY),
+    pollMs: flags.poll,
+    keepWorktree: flags.keepWorktree ?? false,
+    timeoutMs: flags.timeout,
+    idleTimeoutMs: flags.idleTimeout,
+    parallel: flags.parallel ?? false,
+    usageLimitWaitMs: flags.usageLimitWait,
+    leaseSeconds: Math.round(flags.lease / 1000),
+  };
+}
+
+function workerName(text: string): string {
+  // A board looks claims up by a list of names, split at commas.
+  if (/[,\p{Cc}]/u.test(text) || text.length > 200)
+    throw new InvalidArgumentError('Use up to 200 characters, with no comma.');
+  return nonBlank(text);
+}
+
+function template(text: string): string {
+  const problem = templateProblem(text.trim());
+  if (problem) throw new InvalidArgumentError(problem);
+  return text.trim();
+}
+
+function lease(text: string): number {
+  const ms = duration(text);
+  if (ms < 30_000 || ms > 86_400_000) throw new InvalidArgumentError('Boards take a lease from 30s to 24h.');
+  return ms;
+}

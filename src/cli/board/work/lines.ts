@@ -1,0 +1,83 @@
+import { formatDuration } from '../../../text/duration.ts';
+import { oneLine } from '../../../text/plain.ts';
+import { localTime } from '../../../text/time.ts';
+import type { WorkerEvent } from '../../../worker/events.ts';
+
+export type Ended = Extract<WorkerEvent, { type: 'ended' }>;
+
+export interface Line {
+  text: string;
+  tone?: 'good' | 'bad' | 'warning' | 'strong' | 'faint';
+}
+
+export function boardName(id: string): string {
+  return id === 'embedded' ? 'the embedded board' : `the board at ${id}`;
+}
+
+/** What an event adds to the log. Text from a card or an agent is kept to one line, so it cannot pose as ours. */
+export function linesOf(event: WorkerEvent, polling: boolean): Line[] {
+  const line = (text: string, tone?: Line['tone']): Line => ({ text: oneLine(text, 2000), tone });
+  switch (event.type) {
+    case 'connected':
+      return [line(`Connected to ${boardName(event.board)} as ${event.name}, for project ${event.project}`)];
+    case 'already-running':
+      return [line(`A worker named ${event.name} is running here already, so this one has nothing to do`)];
+    case 'waiting':
+      return [line(`Waiting for ${event.holder} to finish with the profile ${event.profile}`)];
+    case 'claimed':
+      return [line(`${event.resumed ? 'Resumed' : 'Claimed'} ${event.task}: ${oneLine(event.title)}`, 'strong')];
+    case 'worktree':
+      return [line(`Working on branch ${event.branch} in ${event.path}`, 'faint')];
+    case 'run-started':
+      return event.kind === 'verify'
+        ? [line(`Verifying with: ${event.title}`, 'faint')]
+        : [
+            line(
+              `Agent ${event.title} running in ${event.sandbox} as task ${event.run} (vp task logs ${event.run})`,
+              'faint',
+            ),
+          ];
+    case 'notice':
+      return [line(event.text, 'warning')];
+    case 'ended':
+      return [
+        line(
+          endingText(event),
+          event.disposition === 'handed-over'
+            ? 'good'
+            : event.counted || event.disposition === 'blocked'
+              ? 'bad'
+              : 'warning',
+        ),
+      ];
+    case 'idle':
+      return [line(`${event.reason}${polling ? '; waiting for one' : ''}`)];
+    case 'paused': {
+      if (!event.until) return [line(event.reason, 'warning')];
+      const wait = `${localTime(new Date(event.until))} (${formatDuration(Date.parse(event.until) - Date.now())} from now)`;
+      return [
+        line(`Paused: ${event.reason}`, 'warning'),
+        line(`No claims until ${wait}. To try sooner, run: vp board resume`),
+      ];
+    }
+    case 'signed-off':
+      return [line(`Signed off: ${event.reason}`)];
+    case 'step':
+    case 'action':
+    case 'output':
+      return [];
+  }
+}
+
+function endingText({ task, disposition, branch, reason, counted, durationSeconds }: Ended): string {
+  switch (disposition) {
+    case 'handed-over':
+      return `Handed ${task} over to Review on branch ${branch} (${reason}, ${formatDuration(durationSeconds * 1000)})`;
+    case 'given-back':
+      return `Gave ${task} back to Planned${counted ? '' : ', counting no attempt'}: ${reason}`;
+    case 'blocked':
+      return `Blocked ${task}: ${reason}`;
+    case 'lost':
+      return `Ended the run of ${task}: ${reason}`;
+  }
+}

@@ -1,0 +1,57 @@
+import { oneLine } from '../../../text/plain.ts';
+import { localTime } from '../../../text/time.ts';
+import type { WorkerEvent } from '../../../worker/events.ts';
+import { print, printJson } from '../../output.ts';
+import { type Line, linesOf } from './lines.ts';
+
+export interface Reporter {
+  show(event: WorkerEvent): void;
+  /** Prints the summary. */
+  close(): void;
+}
+
+/** Where lines go. `track` sees every event first. */
+export interface Display {
+  track?(event: WorkerEvent): void;
+  write(line: Line): void;
+  close?(): void;
+}
+
+const CRON: Display = { write: ({ text }) => print(`${localTime(new Date())} ${text}`) };
+
+export async function createReporter(flags: { json?: boolean; quiet?: boolean; poll?: number }): Promise<Reporter> {
+  const live = process.stdout.isTTY && !flags.json && !flags.quiet && process.env.TERM !== 'dumb';
+  const display = live ? (await import('./terminal.ts')).terminal() : CRON;
+  const tally = { handedOver: 0, gaveBack: 0 };
+  let connected = false;
+
+  function send(event: object, lines: Line[]): void {
+    if (flags.json) printJson({ time: new Date().toISOString(), ...event }, 0);
+    else for (const line of lines) display.write(line);
+  }
+
+  return {
+    show(event) {
+      display.track?.(event);
+      connected ||= event.type === 'connected';
+      if (event.type === 'ended') tally[event.disposition === 'handed-over' ? 'handedOver' : 'gaveBack']++;
+      if (event.type === 'output' || (flags.quiet && !isNews(event))) return;
+      send(
+        event.type === 'action' ? { ...event, text: oneLine(event.text, 500) } : event,
+        linesOf(event, flags.poll !== undefined),
+      );
+    },
+    close() {
+      display.close?.();
+      const { handedOver, gaveBack } = tally;
+      if (!connected || (flags.quiet && handedOver + gaveBack === 0)) return;
+      send({ type: 'summary', ...tally }, [
+        { text: `Handed over ${handedOver} task(s), gave back ${gaveBack}.`, tone: 'strong' },
+      ]);
+    },
+  };
+}
+
+function isNews(event: WorkerEvent): boolean {
+  return ['claimed', 'ended', 'notice'].includes(event.type) || (event.type === 'paused' && !event.known);
+}

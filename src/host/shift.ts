@@ -1,0 +1,145 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { createAgent } from '../agents/create.ts';
+import { loadConfig } from '../config/load.ts';
+import { expandPath, findPaths, type Paths } from '../config/paths.ts';
+import { requireProfile } from '../config/profiles.ts';
+import { EXIT, UserError } from '../errors.ts';
+import { findCheckout } from '../git/checkout.ts';
+import { becomeOwner } from '../store/owners.ts';
+import { Store } from '../store/store.ts';
+import { digest } from '../text/digest.ts';
+import { Claims } from '../worker/claims.ts';
+import { machineName } from '../worker/enlist.ts';
+import type { WorkerEvent } from '../worker/events.ts';
+import { leaseMarginMs } from '../worker/lease.ts';
+import { type Patience, persist } from '../worker/patience.ts';
+import { RepositoryRefusal, type Shift, type WorkOptions } from '../worker/shift.ts';
+import { findProject, openBoard } from './board.ts';
+import { applyFlags } from './launch.ts';
+import { createSites, type SiteFlags } from './sites.ts';
+
+export interface ShiftRequest {
+  project: string | undefined;
+  flags: SiteFlags & { name?: string; repo?: string; boardUrl?: string };
+  options: Omit<WorkOptions, 'fingerprint'>;
+  interrupt: AbortSignal;
+  emit(event: WorkerEvent): void;
+  /** May ask the user. Only for a repository that the user chose, never one that a card names. */
+  requireAllowed(paths: Paths, directory: string): Promise<void>;
+}
+
+const CONNECT_MS = 10_000;
+
+/** Wires a worker up, checking all that can be checked before a claim, and takes it all down after `use`. */
+export async function withShift<Result>(
+  request: ShiftRequest,
+  use: (shift: Shift, connecting: Patience) => Promise<Result>,
+): Promise<Result> {
+  const { flags, options, interrupt, emit } = request;
+  const onNotice = (text: string): void => emit({ type: 'notice', text });
+  const paths = findPaths();
+  const loaded = loadConfig(paths);
+  loaded.notices.forEach(onNotice);
+  const config = applyFlags(loaded.config, flags);
+  requireProfile(paths, config.profile);
+  requireRoomInLease(options.leaseSeconds, config.sessionExitSeconds);
+  const agent = createAgent({ ...flags, name: flags.agent, config, paths, profile: config.profile });
+  const forced = flags.repo === undefined ? undefined : await requireRepository(flags.repo);
+
+  const closers: (() => unknown)[] = [];
+  try {
+    const store = new Store(paths.state);
+    closers.push(() => store.close());
+    const board = await openBoard({ ...config.board, url: flags.boardUrl ?? config.board.url }, store);
+    closers.push(() => board.close());
+    const ms = options.pollMs === undefined || flags.dryRun ? CONNECT_MS : Number.POSITIVE_INFINITY;
+    const connecting = { ms, stop: interrupt, afterStopMs: 0, emit };
+    const here = forced ?? (request.project === undefined ? await findCheckout(process.cwd()) : undefined);
+    const project = await persist(connecting, () => findProject(board, request.project, here));
+    const fallback = project.repositoryLocalPath;
+    const usual = forced ?? fallback;
+    if (usual && existsSync(usual)) await request.requireAllowed(paths, usual);
+
+    const owner = await becomeOwner(store);
+    closers.push(owner.close);
+    const sites = createSites({
+      flags,
+      paths,
+      store,
+      owner: owner.id,
+      forced,
+      fallback,
+      recycle: options.max > 1,
+      onNotice,
+    });
+    closers.push(sites.close);
+    const name = flags.name ?? `${agent.name}@${machineName()}`;
+    const site = await sites.usual(interrupt);
+    if (site) requireWritable(site.worktrees.settings.folder);
+    const missingLogin = agent.missingLogin();
+    if (missingLogin) throw new UserError(missingLogin);
+
+    const { env, sandbox, network, model, provider, base, verifyOn, verify, worktreeDir } = flags;
+    const fingerprint = digest(site?.config ?? config, [
+      env,
+      sandbox,
+      network,
+      model,
+      provider,
+      base,
+      verifyOn,
+      verify,
+      worktreeDir,
+      forced,
+    ]);
+    const seat = digest(board.id, project.id, name);
+    const parts = { config, paths, store, owner, board, project, agent, sites, emit };
+    const shift: Shift = { ...parts, name, seat, options: { ...options, fingerprint } };
+    if (!site) await checkNextSite(shift, interrupt);
+    return await use(shift, connecting);
+  } finally {
+    for (const close of closers.reverse()) await close();
+  }
+}
+
+/** With no repository of its own, the worker tries its flags on that of the card it would claim. */
+async function checkNextSite(shift: Shift, signal: AbortSignal): Promise<void> {
+  // The claim itself will meet, and handle, any trouble with the board.
+  const next = await new Claims(shift).peek().catch(() => undefined);
+  if (!next?.claimed) return;
+  await shift.sites.open(shift.sites.pathFor(next), signal).catch((error: unknown) => {
+    if (!(error instanceof RepositoryRefusal)) throw error;
+  });
+}
+
+async function requireRepository(given: string): Promise<string> {
+  const path = expandPath(given);
+  const root = await findCheckout(path);
+  if (root) return root;
+  throw new UserError(
+    `--repo ${given} ${existsSync(path) ? 'is not a git repository' : 'does not exist'}. Name a checkout.`,
+  );
+}
+
+function requireWritable(folder: string): void {
+  let existing = folder;
+  while (!existsSync(existing)) existing = dirname(existing);
+  try {
+    accessSync(existing, constants.W_OK);
+    if (statSync(existing).isDirectory()) return;
+  } catch {
+    // Refused below.
+  }
+  throw new UserError(
+    `Worktrees cannot go in ${folder}: ${existing} is not a folder that you can write. Use --worktree-dir.`,
+  );
+}
+
+function requireRoomInLease(leaseSeconds: number, sessionExitSeconds: number): void {
+  if (leaseMarginMs(leaseSeconds, sessionExitSeconds) <= leaseSeconds * 500) return;
+  throw new UserError(
+    `A lease of ${leaseSeconds}s is too short to stop an agent within sessionExitSeconds (${sessionExitSeconds}). Raise --lease.`,
+    EXIT.usage,
+  );
+}

@@ -1,0 +1,123 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { createAgent } from '../agents/create.ts';
+import type { Claim } from '../board/board.ts';
+import { isAllowed } from '../config/allowed-dirs.ts';
+import { loadConfig } from '../config/load.ts';
+import { expandPath, type Paths } from '../config/paths.ts';
+import { configuredVerify } from '../config/verify-command.ts';
+import { findBase } from '../git/base.ts';
+import { findRepository, type Repository } from '../git/checkout.ts';
+import { chooseSandbox } from '../sandbox/choose.ts';
+import { unconfined } from '../sandbox/none.ts';
+import { ring } from '../store/owners.ts';
+import type { Store } from '../store/store.ts';
+import { RepositoryRefusal, type Site, type Sites } from '../worker/shift.ts';
+import { Worktrees } from '../workspaces/worktrees.ts';
+import { applyFlags, type LaunchFlags } from './launch.ts';
+
+export interface SiteFlags extends LaunchFlags {
+  agent: string;
+  worktreeDir?: string;
+  base?: string;
+  verify?: string;
+  verifyOn?: 'sandbox' | 'host';
+  dryRun?: boolean;
+}
+
+export interface SitesRequest {
+  flags: SiteFlags;
+  paths: Paths;
+  store: Store;
+  owner: string;
+  /** `--repo`, which outranks the cards. */
+  forced: string | undefined;
+  /** For cards that name no repository. */
+  fallback: string | undefined;
+  recycle: boolean;
+  onNotice(text: string): void;
+}
+
+// A polling worker lives for weeks, and should notice an edited config or overlay.
+const FRESH_FOR_MS = 60_000;
+
+/** Readies repositories as cards name them, and remembers each for a while. */
+export function createSites(request: SitesRequest): Sites & { close(): Promise<void> } {
+  const { flags, paths, store, owner, forced, fallback, onNotice } = request;
+  const recent = new Map<string, { site: Site; until: number }>();
+  const lenders = new Map<string, Worktrees>();
+
+  async function open(given: string | undefined, signal?: AbortSignal): Promise<Site> {
+    if (given === undefined) {
+      throw new RepositoryRefusal('The task names no repository. Give it one, or start the worker with --repo.');
+    }
+    if (!/^[/~]/.test(given)) throw new RepositoryRefusal(`The task's repository "${given}" is not an absolute path.`);
+    const path = expandPath(given);
+    requireAllowed(path);
+    const known = recent.get(path);
+    if (known && known.until > Date.now()) return known.site;
+    const repository = await findRepository(path);
+    if (!repository) throw new RepositoryRefusal(`${path} is not a git repository.`);
+    requireAllowed(repository.root);
+    const site = await prepare(repository, signal);
+    recent.set(path, { site, until: Date.now() + FRESH_FOR_MS });
+    return site;
+  }
+
+  function requireAllowed(path: string): void {
+    if (!existsSync(path)) throw new RepositoryRefusal(`The repository ${path} does not exist on this machine.`);
+    if (!isAllowed(paths, path)) {
+      throw new RepositoryRefusal(`${path} is not an allowed directory. To allow it, run: vp config allow-dir ${path}`);
+    }
+  }
+
+  async function prepare(repository: Repository, signal?: AbortSignal): Promise<Site> {
+    const { root } = repository;
+    const loaded = loadConfig(paths, root);
+    loaded.notices.forEach(onNotice);
+    const config = { ...applyFlags(loaded.config, flags), verifyOn: flags.verifyOn ?? loaded.config.verifyOn };
+    const command = flags.verify ?? configuredVerify(config);
+    const agent = createAgent({ ...flags, name: flags.agent, config, paths, profile: config.profile });
+    const { overlay, dryRun } = flags;
+    const [worktrees, sandbox] = await Promise.all([
+      lenders.get(root) ?? lenderFor(repository),
+      chooseSandbox({ config, paths, store, repositoryRoot: root, agent, overlay, dryRun, signal, onNotice }),
+    ]);
+    const verify = command
+      ? { command, sandbox: config.verifyOn === 'host' ? unconfined(config) : sandbox }
+      : undefined;
+    return { root, config, agent, sandbox, verify, worktrees };
+  }
+
+  // Made once, so that the base stays the branch that was current when the worker came to the repository.
+  async function lenderFor(repository: Repository): Promise<Worktrees> {
+    const folder = realPathOf(expandPath(flags.worktreeDir ?? `${repository.root}-worktrees`));
+    const base = await findBase(repository, flags.base);
+    const worktrees = new Worktrees({
+      repository,
+      folder,
+      base,
+      owner,
+      stateDirectory: paths.state,
+      recycle: request.recycle,
+    });
+    lenders.set(repository.root, worktrees);
+    if (flags.dryRun) return worktrees;
+    for (const orphan of await worktrees.spares.orphans((id) => ring(store, id)))
+      worktrees.spares.discard({ folder: orphan });
+    return worktrees;
+  }
+
+  return {
+    open,
+    pathFor: ({ task, card }: Claim) => forced ?? task.repositoryLocalPath ?? card.repositoryLocalPath ?? fallback,
+    usual: async (signal) => ((forced ?? fallback) ? open(forced ?? fallback, signal) : undefined),
+    forget: () => recent.clear(),
+    close: async () => void (await Promise.all([...lenders.values()].map(({ spares }) => spares.close()))),
+  };
+}
+
+/** Git records real paths, and the folder may not exist yet. */
+function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
+}

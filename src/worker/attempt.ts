@@ -1,0 +1,63 @@
+import type { Claim } from '../board/board.ts';
+import { codeOf, isDiskFull, messageOf, UserError } from '../errors.ts';
+import { GitError } from '../git/git.ts';
+import { WorktreeRefusal } from '../workspaces/registry.ts';
+import type { Loan } from '../workspaces/worktrees.ts';
+import type { Step } from './events.ts';
+import type { Entry, Facts } from './journal.ts';
+import type { Outcome } from './outcome.ts';
+import { progressOf } from './progress.ts';
+import { RepositoryRefusal, type Shift } from './shift.ts';
+import { runAgent } from './steps/agent.ts';
+import { type Attempt, conclude } from './steps/context.ts';
+import { salvage } from './steps/salvage.ts';
+import { verify } from './steps/verify.ts';
+
+export interface AttemptRequest {
+  claim: Claim;
+  entry: Entry;
+  /** Filled in as the attempt goes. */
+  facts: Facts;
+  /** Its reason is the Outcome of the interruption. */
+  signal: AbortSignal;
+  onStep(step: Step): void;
+}
+
+/** Each step returns the outcome that ends the attempt, or nothing to go on. */
+const STEPS = [salvage, runAgent, verify];
+
+/** Works one claimed card up to its outcome. Never rejects. The caller closes the loan once the board has answered. */
+export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ outcome: Outcome; loan?: Loan }> {
+  const { claim, entry, signal, onStep } = request;
+  let loan: Loan | undefined;
+  try {
+    onStep('preparing_workspace');
+    const site = await shift.sites.open(entry.repository, signal);
+    // A branch from an attempt that was merely interrupted is this card's own unfinished business.
+    const progress = progressOf(shift, claim.task.id);
+    const mustBeNew = shift.options.existing === 'refuse' && !progress.read();
+    loan = await site.worktrees.open(entry.branch, { sandbox: site.sandbox, mustBeNew, signal });
+    if (!loan.continued || !progress.read()) progress.write({});
+    const { worktree } = loan;
+    shift.emit({ type: 'worktree', task: claim.task.key, branch: entry.branch, path: worktree.path });
+
+    const context: Attempt = { ...request, shift, site, worktree };
+    for (const step of STEPS) {
+      const outcome = (await step(context)) ?? (signal.reason as Outcome | undefined);
+      if (outcome) return { outcome, loan };
+    }
+    return { outcome: conclude(context), loan };
+  } catch (error) {
+    return { outcome: signal.aborted ? (signal.reason as Outcome) : outcomeOfError(error), loan };
+  }
+}
+
+function outcomeOfError(error: unknown): Outcome {
+  const reason = messageOf(error);
+  if (isDiskFull(error)) return { kind: 'machine-fault', reason: `The disk is full (${reason}). Free some space.` };
+  if (error instanceof WorktreeRefusal) return { kind: 'refused', reason };
+  const cardsOwn = error instanceof RepositoryRefusal || (error instanceof GitError && error.kind === 'other');
+  if (cardsOwn) return { kind: 'no-workspace', reason };
+  if (error instanceof UserError || /^E[A-Z]+$/.test(codeOf(error) ?? '')) return { kind: 'machine-fault', reason };
+  return { kind: 'crashed', reason: `The worker met an unexpected error: ${reason}` };
+}

@@ -1,0 +1,94 @@
+import { type ClaimReply, type ClaimRequest, isBoardError } from '../board/board.ts';
+import { type Memory, memory } from '../store/memory.ts';
+import type { Rule } from './outcome.ts';
+import type { Shift } from './shift.ts';
+
+const MOST_EXCLUDED = 50;
+// How long after its reply was lost a claim may still take effect.
+const LATE_CLAIM_MS = 120_000;
+
+type Chooser = Pick<Shift, 'store' | 'board' | 'project' | 'name' | 'options'>;
+
+/** Chooses the next card: one that this name already holds, else the board's first, with failed cards last. */
+export class Claims {
+  readonly #shift: Chooser;
+  /** Task ids, oldest setback first. Stored, so that cron's next run does not start on the same card. */
+  readonly #behind: Memory<string[]>;
+  /** Task id to the card's `updatedAt` as we left it. */
+  readonly #shunned = new Map<string, string | undefined>();
+  /** A predecessor, or a claim whose reply was lost, may have left us holding a card. */
+  #mayHold = true;
+  #doubtUntil = 0;
+
+  constructor(shift: Chooser) {
+    this.#shift = shift;
+    this.#behind = memory(shift.store, 'behind', shift.board.id, shift.project.id);
+  }
+
+  /** Renews a claim that this name holds without working on it, if there may be one. */
+  async held(): Promise<ClaimReply | undefined> {
+    if (!this.#mayHold) return undefined;
+    const { board, project, name, options } = this.#shift;
+    const tasks = await board.tasks(project.id, { assignee: name });
+    const only = tasks.length > 0 && options.task !== undefined && (await board.task(options.task)).id;
+    for (const { id } of tasks.filter((task) => !only || task.id === only)) {
+      const reply = await board.claim({ ...this.#request(), task: id }).catch((error: unknown) => {
+        // It was assigned by hand, not claimed.
+        if (!isBoardError(error, 'conflict', 'not-found')) throw error;
+      });
+      if (reply?.claimed) return reply;
+    }
+    this.#mayHold = Date.now() < this.#doubtUntil;
+    return undefined;
+  }
+
+  /** After a failure, ask `held` before trying again. */
+  async next(): Promise<ClaimReply> {
+    try {
+      return await this.#ask((request) => this.#shift.board.claim(request), true);
+    } catch (error) {
+      if (isBoardError(error, 'unavailable')) [this.#mayHold, this.#doubtUntil] = [true, Date.now() + LATE_CLAIM_MS];
+      throw error;
+    }
+  }
+
+  peek(): Promise<ClaimReply> {
+    return this.#ask((request) => this.#shift.board.peek(request), false);
+  }
+
+  async noteEnding(taskId: string, { yields, shunned }: Rule): Promise<void> {
+    this.#shift.store.transaction(() => {
+      const before = this.#behind.read() ?? [];
+      const others = before.filter((id) => id !== taskId);
+      if (yields || others.length < before.length)
+        this.#behind.write((yields ? [...others, taskId] : others).slice(-MOST_EXCLUDED));
+    });
+    if (shunned) this.#shunned.set(taskId, await this.#updatedAt(taskId));
+  }
+
+  async #ask(ask: (request: ClaimRequest) => Promise<ClaimReply>, forReal: boolean): Promise<ClaimReply> {
+    const excluding = (ids: string[]): Promise<ClaimReply> =>
+      ask({ ...this.#request(), exclude: [...new Set([...ids, ...this.#shunned.keys()])].slice(-MOST_EXCLUDED) });
+    const behind = this.#behind.read() ?? [];
+    const reply = await excluding(behind);
+    if (reply.claimed || reply.paused || behind.length + this.#shunned.size === 0) return reply;
+    // Nothing else is left, so the failed cards get their next round, and a cancelled one its turn once it has changed.
+    for (const [id, updatedAt] of this.#shunned) {
+      const current = await this.#updatedAt(id);
+      if (updatedAt === undefined) this.#shunned.set(id, current);
+      else if (current !== undefined && current !== updatedAt) this.#shunned.delete(id);
+    }
+    if (forReal) this.#behind.forget();
+    return excluding([]);
+  }
+
+  #request(): ClaimRequest {
+    const { project, name, options } = this.#shift;
+    const { task, labels, minReadiness, leaseSeconds } = options;
+    return { project: project.id, assignee: name, task, labels, minReadiness, leaseSeconds };
+  }
+
+  async #updatedAt(taskId: string): Promise<string | undefined> {
+    return (await this.#shift.board.card(taskId).catch(() => undefined))?.updatedAt;
+  }
+}

@@ -1,0 +1,36 @@
+import type { Worker } from '../board/records.ts';
+import type { Outcome } from './outcome.ts';
+
+export type Step = NonNullable<Worker['step']>;
+
+/** Where a card stands after an attempt. `lost`: the claim had ended without us. */
+export type Disposition = 'handed-over' | 'given-back' | 'blocked' | 'lost';
+
+/** All that a worker has to say. `task` is a card's key. */
+export type WorkerEvent =
+  | { type: 'connected'; name: string; board: string; project: string }
+  | { type: 'already-running'; name: string }
+  | { type: 'waiting'; profile: string; holder: string }
+  | { type: 'claimed'; task: string; title: string; resumed: boolean }
+  | { type: 'step'; task: string; step: Step }
+  | { type: 'worktree'; task: string; branch: string; path: string }
+  | { type: 'run-started'; task: string; run: string; kind: 'agent' | 'verify'; title: string; sandbox: string }
+  | { type: 'action'; task: string; text: string }
+  /** Any other output of a run. It can come in floods. */
+  | { type: 'output'; task: string; text: string }
+  | { type: 'notice'; text: string }
+  | {
+      type: 'ended';
+      task: string;
+      outcome: Outcome['kind'];
+      disposition: Disposition;
+      counted: boolean;
+      reason: string;
+      branch: string;
+      commits: number;
+      durationSeconds: number;
+    }
+  | { type: 'idle'; reason: string }
+  /** `known`: an earlier worker stored this pause, and reported it then. */
+  | { type: 'paused'; reason: string; until?: string; known: boolean }
+  | { type: 'signed-off'; reason: string };

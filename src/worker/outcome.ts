@@ -1,0 +1,77 @@
+import type { Report } from '../board/records.ts';
+
+/** How an attempt ended. The reason is a sentence for the card. */
+export interface Outcome {
+  kind: keyof typeof RULES;
+  reason: string;
+  /** What tells this failure from another of its kind, when the reason alone does not. */
+  evidence?: string;
+  /** When a usage limit lifts, in epoch milliseconds. */
+  resetsAt?: number;
+}
+
+export interface Rule {
+  /** `fail` counts an attempt, or blocks under `--on-fail blocked`. `none`: the claim is not ours to end. */
+  action: 'hand-over' | 'fail' | 'block' | 'release' | 'none';
+  report: Report['outcome'];
+  /** The next attempt carries on from this one: it resumes the session, or skips an agent that had finished. */
+  resumes?: true;
+  /** The same failure on other cards points at the machine. */
+  mayRepeat?: true;
+  /** The card waits behind the others. */
+  yields?: true;
+  /** This worker leaves the card alone until somebody changes it. */
+  shunned?: true;
+  /** Who has to wait: every worker on the login, or this one. */
+  pauses?: 'login' | 'worker';
+  /** The worker cannot go on, and exits with an error. */
+  fatal?: true;
+}
+
+export const RULES = {
+  done: { action: 'hand-over', report: 'done' },
+
+  'agent-failed': { action: 'fail', report: 'failed', mayRepeat: true, yields: true },
+  'no-commits': { action: 'fail', report: 'failed', mayRepeat: true, yields: true },
+  'verify-failed': { action: 'fail', report: 'failed', mayRepeat: true, yields: true },
+  'timed-out': { action: 'fail', report: 'timed_out', mayRepeat: true, yields: true },
+
+  'needs-look': { action: 'block', report: 'failed' },
+  refused: { action: 'block', report: 'failed' },
+  'no-workspace': { action: 'block', report: 'failed', mayRepeat: true },
+
+  repeat: { action: 'release', report: 'failed', resumes: true, yields: true },
+  epidemic: { action: 'release', report: 'failed', resumes: true, yields: true, pauses: 'worker' },
+  'machine-fault': { action: 'release', report: 'failed', resumes: true, yields: true, pauses: 'worker' },
+  'login-fault': { action: 'release', report: 'failed', resumes: true, pauses: 'login' },
+  'usage-limit': { action: 'release', report: 'usage_limit', resumes: true, pauses: 'login' },
+
+  stopped: { action: 'release', report: 'cancelled', resumes: true },
+  'lease-out': { action: 'release', report: 'cancelled', resumes: true },
+  interrupted: { action: 'release', report: 'cancelled', resumes: true },
+  superseded: { action: 'none', report: 'cancelled', resumes: true },
+  'run-cancelled': { action: 'release', report: 'cancelled', yields: true, shunned: true },
+  cancelled: { action: 'none', report: 'cancelled', yields: true, shunned: true },
+
+  crashed: { action: 'release', report: 'failed', resumes: true, yields: true, fatal: true },
+  disowned: { action: 'none', report: 'cancelled', resumes: true, fatal: true },
+  unstoppable: { action: 'none', report: 'failed', fatal: true },
+} as const satisfies Record<string, Rule>;
+
+export function ruleOf({ kind }: Pick<Outcome, 'kind'>): Rule {
+  return RULES[kind];
+}
+
+/** The `outcome` of the release that an ending calls for, if it calls for one. */
+export function releaseOf(
+  outcome: Outcome,
+  onFail: 'planned' | 'blocked',
+): 'failed' | 'blocked' | 'released' | undefined {
+  const releases = {
+    fail: onFail === 'planned' ? 'failed' : 'blocked',
+    block: 'blocked',
+    release: 'released',
+  } as const;
+  const { action } = ruleOf(outcome);
+  return action === 'hand-over' || action === 'none' ? undefined : releases[action];
+}

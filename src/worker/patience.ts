@@ -1,0 +1,43 @@
+import { isBoardError } from '../board/board.ts';
+import { Latch } from '../store/latch.ts';
+import { formatDuration } from '../text/duration.ts';
+import type { WorkerEvent } from './events.ts';
+
+export interface Patience {
+  /** How long to keep trying. */
+  ms: number;
+  stop: AbortSignal;
+  /** How long to keep trying after a stop. */
+  afterStopMs: number;
+  emit(event: WorkerEvent): void;
+}
+
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 10_000;
+
+/** Repeats `work` while the board is unavailable. `work` must first find out whether its last try went through. */
+export async function persist<Result>(patience: Patience, work: () => Promise<Result>): Promise<Result> {
+  const { stop, emit } = patience;
+  let deadline = Date.now() + patience.ms;
+  for (let failures = 0; ; failures++) {
+    try {
+      const result = await work();
+      if (failures > 0) emit({ type: 'notice', text: 'The board answers again' });
+      return result;
+    } catch (error) {
+      if (!isBoardError(error, 'unavailable')) throw error;
+      const wait = Math.max(error.retryAfterMs ?? 0, backoff(failures));
+      if (stop.aborted) deadline = Math.min(deadline, Date.now() + patience.afterStopMs);
+      if (Date.now() + wait > deadline) throw error;
+      const limit = Number.isFinite(deadline) ? ` for up to ${formatDuration(deadline - Date.now())}` : '';
+      if (failures === 0) emit({ type: 'notice', text: `${error.message} Trying again${limit}.` });
+      await new Latch().wait(wait, stop.aborted ? undefined : stop);
+      if (patience.afterStopMs === 0) stop.throwIfAborted();
+    }
+  }
+}
+
+// The jitter keeps many workers from returning to a recovering board together.
+function backoff(failures: number): number {
+  return Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures) * (0.5 + Math.random() / 2);
+}

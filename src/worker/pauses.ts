@@ -1,0 +1,77 @@
+import { type Memory, memory } from '../store/memory.ts';
+import type { Store } from '../store/store.ts';
+import { type Outcome, ruleOf } from './outcome.ts';
+import type { Shift } from './shift.ts';
+
+export interface Pause {
+  reason: string;
+  /** When to try again, in epoch milliseconds. */
+  until: number;
+  /** False for a usage limit, which passes by itself. */
+  fault: boolean;
+}
+
+interface StoredPause extends Pause {
+  /** How many tries in a row have met the fault. */
+  strikes: number;
+  /** What the pause was about: the login, or the worker's settings. It is void once that changes. */
+  stamp: string;
+}
+
+const FIRST_PROBE_MS = 60_000;
+const SLOWEST_PROBE_MS = 3_600_000;
+const SOONEST_RESET_MS = 1000;
+const LATEST_RESET_MS = 8 * 86_400_000;
+
+type Pausable = Pick<Shift, 'store' | 'paths' | 'config' | 'agent' | 'options' | 'seat'>;
+
+/** The stored pause that holds for this worker now, if any. */
+export function currentPause(shift: Pausable): Pause | undefined {
+  const holding = (['login', 'worker'] as const).flatMap((scope) => {
+    const pause = slot(shift, scope).read();
+    if (!pause || pause.until <= Date.now()) return [];
+    // A refreshed token is the same account, with the same limit.
+    return pause.fault && pause.stamp !== stampOf(shift, scope) ? [] : pause;
+  });
+  return holding.sort((a, b) => b.until - a.until)[0];
+}
+
+/** Stores the pause that an outcome calls for, or clears the record of a fault that the outcome disproves. */
+export function notePause(shift: Pausable, outcome: Outcome): void {
+  const { pauses: scope, action } = ruleOf(outcome);
+  if (!scope) {
+    if (action !== 'hand-over' && action !== 'fail') return;
+    // Another worker on the login may have just met its limit, and that pause stands.
+    for (const kept of [slot(shift, 'login'), slot(shift, 'worker')]) {
+      if ((kept.read()?.until ?? Number.POSITIVE_INFINITY) <= Date.now()) kept.forget();
+    }
+    return;
+  }
+  const { pollMs = FIRST_PROBE_MS, usageLimitWaitMs } = shift.options;
+  const fault = outcome.kind !== 'usage-limit';
+  const strikes = fault ? (slot(shift, scope).read()?.strikes ?? 0) + 1 : 0;
+  const resetsIn = (outcome.resetsAt ?? 0) - Date.now();
+  const limitMs = resetsIn >= SOONEST_RESET_MS ? Math.min(resetsIn, LATEST_RESET_MS) : usageLimitWaitMs;
+  const probeMs = Math.min(Math.min(pollMs, FIRST_PROBE_MS) * 2 ** (strikes - 1), SLOWEST_PROBE_MS);
+  const until = Date.now() + (fault ? probeMs : limitMs);
+  slot(shift, scope).write({ reason: outcome.reason, until, fault, strikes, stamp: stampOf(shift, scope) });
+}
+
+/** Lifts the stored pauses: all of them, or those of one login. Returns how many there were. */
+export function liftPauses(store: Store, login?: { profile: string; agent: string }): number {
+  const path = login ? ['pause', 'login', login.profile, login.agent] : ['pause'];
+  const prefix = `${JSON.stringify(path).slice(0, -1)},`;
+  return store.run('DELETE FROM memory WHERE key > ? AND key < ?', prefix, `${prefix}~`);
+}
+
+function slot(
+  { store, paths, config, agent, options, seat }: Pausable,
+  scope: 'login' | 'worker',
+): Memory<StoredPause> {
+  const path = scope === 'login' ? [config.profile, agent.name, options.provider ?? '', paths.config] : [seat];
+  return memory(store, 'pause', scope, ...path);
+}
+
+function stampOf({ agent, options }: Pausable, scope: 'login' | 'worker'): string {
+  return scope === 'login' ? agent.loginStamp() : options.fingerprint;
+}

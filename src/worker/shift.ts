@@ -1,0 +1,73 @@
+import type { Agent } from '../agents/agent.ts';
+import type { Board, Claim } from '../board/board.ts';
+import type { Project } from '../board/records.ts';
+import type { Config } from '../config/config.ts';
+import type { Paths } from '../config/paths.ts';
+import { UserError } from '../errors.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Owner } from '../store/owners.ts';
+import type { Store } from '../store/store.ts';
+import type { Worktrees } from '../workspaces/worktrees.ts';
+import type { WorkerEvent } from './events.ts';
+
+/** All that one worker is handed for its time on a board. */
+export interface Shift {
+  name: string;
+  /** Names the board, the project and the worker's name together. What a worker leaves to its successor is kept under it. */
+  seat: string;
+  options: WorkOptions;
+  config: Config;
+  paths: Paths;
+  store: Store;
+  owner: Owner;
+  board: Board;
+  project: Project;
+  agent: Agent;
+  sites: Sites;
+  emit(event: WorkerEvent): void;
+}
+
+export interface WorkOptions {
+  labels: string[];
+  minReadiness?: number;
+  task?: string;
+  /** How many cards to claim. */
+  max: number;
+  pollMs?: number;
+  branchTemplate: string;
+  existing: 'continue' | 'refuse';
+  keepWorktree: boolean;
+  timeoutMs: number;
+  idleTimeoutMs?: number;
+  onFail: 'planned' | 'blocked';
+  maxAttempts?: number;
+  parallel: boolean;
+  usageLimitWaitMs: number;
+  leaseSeconds: number;
+  provider?: string;
+  /** Changes when the flags or settings do. A pause that they may have caused then no longer holds. */
+  fingerprint: string;
+}
+
+/** A repository, made ready to be worked in. */
+export interface Site {
+  root: string;
+  config: Config;
+  agent: Agent;
+  sandbox: Sandbox;
+  verify?: { command: string; sandbox: Sandbox };
+  worktrees: Worktrees;
+}
+
+export interface Sites {
+  /** The repository that a card is worked in, as the flags or the card name it. */
+  pathFor(claim: Claim): string | undefined;
+  /** Rejects with a RepositoryRefusal when the path is at fault, and otherwise the machine is. */
+  open(path: string | undefined, signal?: AbortSignal): Promise<Site>;
+  /** The site of cards that name no other, if there is one. */
+  usual(signal?: AbortSignal): Promise<Site | undefined>;
+  /** Makes the next `open` check everything again. */
+  forget(): void;
+}
+
+export class RepositoryRefusal extends UserError {}

@@ -1,0 +1,63 @@
+import type { Claim } from '../../board/board.ts';
+import { count } from '../../text/plain.ts';
+import { type Scrub, scrubber } from '../../text/redact.ts';
+import type { SaveMode } from '../../workspaces/save-script.ts';
+import type { Worktree } from '../../workspaces/worktree.ts';
+import type { Step } from '../events.ts';
+import type { Entry, Facts } from '../journal.ts';
+import type { Outcome } from '../outcome.ts';
+import type { Shift, Site } from '../shift.ts';
+
+/** A card in its worktree. */
+export interface Bench {
+  shift: Shift;
+  site: Site;
+  worktree: Worktree;
+  entry: Entry;
+  facts: Facts;
+}
+
+/** What each step of an attempt is given. */
+export interface Attempt extends Bench {
+  claim: Claim;
+  signal: AbortSignal;
+  onStep(step: Step): void;
+}
+
+export function scrubberFor({ shift, site }: Bench): Scrub {
+  return scrubber([shift.config.board.token ?? '', ...site.agent.secrets()]);
+}
+
+/** Saves a dead run's work and brings the facts up to date. Returns an outcome when a person must look. */
+export async function save(bench: Bench, mode: SaveMode, message: string): Promise<Outcome | undefined> {
+  const { worktree, facts } = bench;
+  const who = worktree.pendingRun?.purpose === 'verify' ? 'The verify command' : 'The agent';
+  const scrub = scrubberFor(bench);
+  const saved = await worktree.save(mode, message);
+  const notes = saved.notes.map(scrub);
+  facts.notes.push(...notes);
+  await noteCommits(bench);
+  if (saved.troubles.length === 0) return undefined;
+  const where = notes.length > 0 ? notes.join('\n') : `Its work is on ${bench.entry.branch}.`;
+  return {
+    kind: 'needs-look',
+    reason: `${who} ${scrub(saved.troubles.join('; '))}. Have a look in ${worktree.path}.\n${where}`,
+  };
+}
+
+export async function noteCommits(bench: Bench): Promise<void> {
+  const { worktree, facts } = bench;
+  if (facts.tip === worktree.tip) return;
+  const scrub = scrubberFor(bench);
+  facts.commits = (await worktree.commits()).map(({ sha, subject }) => ({ sha, subject: scrub(subject) }));
+  facts.tip = worktree.tip;
+}
+
+/** The outcome of an attempt that passed every step. */
+export function conclude({ site, facts }: Bench): Outcome {
+  if (!site.verify) facts.notes.push('This work is not verified: no verify command is set.');
+  return {
+    kind: 'done',
+    reason: `${count(facts.commits.length, 'commit')}, ${site.verify ? 'verified' : 'not verified'}`,
+  };
+}

@@ -1,0 +1,74 @@
+import { type RunEvent, type RunRequest, type RunResult, supervise } from '../../runs/supervisor.ts';
+import type { Exit } from '../../sandbox/sandbox.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { diskProblem } from '../disk.ts';
+import type { Outcome } from '../outcome.ts';
+import { type Attempt, scrubberFor } from './context.ts';
+
+export type Finished = Extract<RunResult, { ended: 'itself' }>;
+
+/** A run that reached its own end, or the outcome that cut it short. */
+export type Ran = { output: string } & ({ run: Finished; cutShort?: never } | { cutShort: Outcome });
+
+/** Supervises one run of an attempt, and tells the worker's listeners about it. */
+export async function run(
+  attempt: Attempt,
+  request: Pick<RunRequest, 'kind' | 'title' | 'sandbox' | 'launch' | 'converse'>,
+  listener?: (event: RunEvent) => void,
+): Promise<Ran> {
+  const { shift, site, worktree, signal } = attempt;
+  const { store, owner, emit } = shift;
+  const { kind, sandbox } = request;
+  const task = attempt.entry.task.key;
+  const scrub = scrubberFor(attempt);
+  const { idleTimeoutMs } = shift.options;
+
+  function onEvent(event: RunEvent): void {
+    listener?.(event);
+    if (event.type === 'started') {
+      emit({
+        type: 'run-started',
+        task,
+        run: event.id,
+        kind,
+        title: scrub(request.title),
+        sandbox: sandbox.description,
+      });
+    } else if (event.type === 'output') emit({ type: event.tool ? 'action' : 'output', task, text: event.text });
+    else if (event.type === 'silent')
+      emit({ type: 'notice', text: `${task}: no output for ${formatDuration(event.ms)}` });
+  }
+
+  const result = await supervise(
+    { store, owner, config: site.config },
+    { ...request, taskKey: task, scrub, signal, idleTimeoutMs, onEvent },
+  );
+  const { output } = result;
+  const cutShort = (outcome: Outcome): Ran => ({ output, cutShort: outcome });
+  switch (result.ended) {
+    case 'aborted':
+      return cutShort(signal.reason as Outcome);
+    case 'cancelled':
+      return cutShort({ kind: 'run-cancelled', reason: `Run ${result.id} was cancelled with vp task cancel.` });
+    case 'silent':
+      return cutShort({
+        kind: 'timed-out',
+        reason: `The ${kind} run printed nothing for ${formatDuration(idleTimeoutMs ?? 0)}.`,
+      });
+    case 'never':
+      return cutShort({
+        kind: 'unstoppable',
+        reason: `Run ${result.id} could not be stopped. ${task} stays claimed until its lease runs out.`,
+      });
+    case 'itself': {
+      const full = !result.result.ok && diskProblem([worktree.path, store.directory]);
+      if (!full) return { output, run: result };
+      store.spendReserve();
+      return cutShort({ kind: 'machine-fault', reason: full });
+    }
+  }
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was killed by ${signal}` : `exited with code ${code}`;
+}

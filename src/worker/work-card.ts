@@ -1,0 +1,53 @@
+import type { Claim } from '../board/board.ts';
+import { formatDuration } from '../text/duration.ts';
+import { attempt } from './attempt.ts';
+import { branchName } from './branch-name.ts';
+import type { Step } from './events.ts';
+import { newEntry, noFacts, readEntries, writeEntry } from './journal.ts';
+import type { Moment } from './lease.ts';
+import type { Outcome } from './outcome.ts';
+import type { Presence } from './presence.ts';
+import { recoverEntry } from './recovery.ts';
+import { type Courier, decide, settle } from './settle.ts';
+import type { Shift } from './shift.ts';
+
+export interface Crew extends Courier {
+  presence: Presence;
+}
+
+/** Takes one claim to its end on the board. */
+export async function workCard(shift: Shift, crew: Crew, claim: Claim, claimedAt: Moment): Promise<Outcome> {
+  const { store, seat, options, emit } = shift;
+  const { presence, patience } = crew;
+  const { task } = claim;
+  const earlier = readEntries(store, seat).find((entry) => entry.task.id === task.id);
+  const unfinished = earlier?.claimedAt === claim.card.claimedAt ? earlier : undefined;
+  if (earlier && !unfinished) await recoverEntry(shift, crew, earlier, true);
+  const entry = unfinished ?? newEntry(claim, shift.sites.pathFor(claim), branchName(options.branchTemplate, task));
+  writeEntry(store, seat, entry);
+  emit({ type: 'claimed', task: task.key, title: task.title, resumed: unfinished !== undefined });
+
+  // The first interruption is the reason, whatever follows from it.
+  const interruption = new AbortController();
+  const interrupt = (outcome: Outcome): void => interruption.abort(outcome);
+  const onStop = (): void => interrupt(patience.stop.reason as Outcome);
+  const timeUp = (): void =>
+    interrupt({ kind: 'timed-out', reason: `The time limit of ${formatDuration(options.timeoutMs)} was reached.` });
+  const deadline = Number.isFinite(options.timeoutMs) ? setTimeout(timeUp, options.timeoutMs) : undefined;
+  patience.stop.addEventListener('abort', onStop);
+  if (patience.stop.aborted) onStop();
+  presence.hold(task.id, claimedAt, interrupt);
+
+  function onStep(step: Step): void {
+    presence.step(step);
+    emit({ type: 'step', task: task.key, step });
+  }
+
+  const facts = noFacts();
+  const { outcome, loan } = await attempt(shift, { claim, entry, facts, signal: interruption.signal, onStep });
+  clearTimeout(deadline);
+  patience.stop.removeEventListener('abort', onStop);
+  const ending = decide(shift, entry, outcome, facts);
+  if (outcome.kind === 'done') onStep('handing_over');
+  return settle(shift, crew, { entry, ending, loan });
+}
