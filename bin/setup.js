@@ -34,6 +34,6 @@ function matchesLock(folder) {
   if (!existsSync(join(folder, 'node_modules/.package-lock.json'))) return false;
   const installed = packagesIn('node_modules/.package-lock.json');
   return Object.entries(packagesIn('package-lock.json')).every(([path, { version, optional }]) =>
-    installed[path] ? installed[path].version === version : path === '' || optional,
+    existsSync(join(folder, path)) ? path === '' || installed[path]?.version === version : optional,
   );
 }
