@@ -1,7 +1,8 @@
-import { Agent, EnvHttpProxyAgent, request } from 'undici';
-import { codeOf, messageOf } from '../../errors.ts';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
+import { codeOf, messageOf, UserError } from '../../errors.ts';
 import { BoardError } from '../board.ts';
 import { MAX_BODY_BYTES, tooLarge } from '../clean.ts';
+import { readCapped } from '../read-capped.ts';
 import { type Reply, refusal } from './refusal.ts';
 
 const TIMEOUT_SECONDS = 30;
@@ -20,8 +21,8 @@ export interface Http {
 }
 
 export function connect(url: string, token: string): Http {
-  const options = { maxResponseSize: MAX_REPLY_BYTES };
-  const dispatcher = LOOPBACK.test(new URL(url).hostname) ? new Agent(options) : new EnvHttpProxyAgent(options);
+  const dispatcher = dispatcherFor(url);
+  const inFlight = new Set<AbortController>();
 
   return {
     async call<Body>(method: string, path: string, field: keyof Body, body?: object) {
@@ -31,7 +32,11 @@ export function connect(url: string, token: string): Http {
       const message = `The reply of ${url} to ${method} ${path} is not the board API's JSON. Check the board's URL.`;
       throw new BoardError('unavailable', message);
     },
-    close: () => dispatcher.destroy(),
+    close() {
+      // After a disconnect undici forgets the pool, and destroying the dispatcher misses the requests still in it.
+      for (const call of inFlight) call.abort(new Error('the request was abandoned'));
+      return dispatcher.destroy();
+    },
   };
 
   async function send(method: string, path: string, body: string | undefined): Promise<Reply> {
@@ -41,20 +46,34 @@ export function connect(url: string, token: string): Http {
       authorization: `Bearer ${token}`,
       ...(body && { 'content-type': 'application/json' }),
     };
-    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+    const call = new AbortController();
+    inFlight.add(call);
+    const timer = setTimeout(() => call.abort(new Error(`no reply in ${TIMEOUT_SECONDS}s`)), TIMEOUT_SECONDS * 1000);
     try {
-      const response = await request(url + path, { method, headers, body, dispatcher, signal });
-      return { status: response.statusCode, headers: response.headers, body: parse(await response.body.text()) };
+      const response = await request(url + path, { method, headers, body, dispatcher, signal: call.signal });
+      const bytes = await readCapped(response.body, MAX_REPLY_BYTES);
+      if (bytes) return { status: response.statusCode, headers: response.headers, body: parse(bytes.toString()) };
     } catch (error) {
-      if (codeOf(error) === 'UND_ERR_RES_EXCEEDED_MAX_SIZE') {
-        throw new BoardError('invalid', `The reply of ${url} to ${method} ${path} is over 128 MiB, too large to read.`);
-      }
-      const cause = signal.aborted ? `no reply in ${TIMEOUT_SECONDS}s` : messageOf(error) || codeOf(error);
+      const cause = messageOf(error) || codeOf(error);
       throw new BoardError(
         'unavailable',
         `Cannot reach the board at ${url} (${cause}). Check the URL and the network.`,
       );
+    } finally {
+      clearTimeout(timer);
+      inFlight.delete(call);
     }
+    throw new BoardError('invalid', `The reply of ${url} to ${method} ${path} is over 128 MiB. Check the board's URL.`);
+  }
+}
+
+function dispatcherFor(url: string): Dispatcher {
+  if (LOOPBACK.test(new URL(url).hostname)) return new Agent();
+  try {
+    // Most proxies tunnel to port 443 only, so plain HTTP is forwarded instead.
+    return new EnvHttpProxyAgent({ proxyTunnel: false });
+  } catch {
+    throw new UserError('HTTPS_PROXY or HTTP_PROXY is not a URL. Use the form http://HOST:PORT, or unset it.');
   }
 }
 

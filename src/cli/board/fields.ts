@@ -4,6 +4,7 @@ import { type Command, Option } from 'commander';
 import type { Board, TaskFields } from '../../board/board.ts';
 import { MAX_BODY_BYTES, tooLarge } from '../../board/clean.ts';
 import { isEmbedded } from '../../board/embedded/embedded-board.ts';
+import { readCapped } from '../../board/read-capped.ts';
 import { expandPath } from '../../config/paths.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { findCheckout } from '../../git/checkout.ts';
@@ -48,20 +49,14 @@ export async function readFields(flags: FieldFlags, board: Board): Promise<TaskF
 }
 
 async function readDetails(file: string): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
   try {
-    for await (const chunk of file === '-' ? process.stdin : createReadStream(expandPath(file))) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > MAX_BODY_BYTES) throw tooLarge();
-    }
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+    const bytes = await readCapped(file === '-' ? process.stdin : createReadStream(expandPath(file)), MAX_BODY_BYTES);
+    if (bytes) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
-    if (error instanceof UserError) throw error;
     const source = file === '-' ? 'stdin' : file;
     throw new UserError(`Cannot read the details from ${source} (${messageOf(error)}). Give a UTF-8 text file.`);
   }
+  throw tooLarge();
 }
 
 async function repository(folder: string, board: Board): Promise<string> {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { isBoardError } from '../../board/board.ts';
 import type { Card, HistoryEvent, StoredReport, Task } from '../../board/records.ts';
 import { formatDuration } from '../../text/duration.ts';
 import { oneLine } from '../../text/plain.ts';
@@ -16,7 +17,8 @@ export function define(command: Command): void {
     withBoard(flags, async (board) => {
       const task = await board.task(key);
       const [card, history, reports] = await Promise.all([
-        board.card(task.id),
+        // On a remote board, a task that is still an idea has no card.
+        board.card(task.id).catch((error) => (isBoardError(error, 'not-found') ? undefined : Promise.reject(error))),
         board.history(task.id),
         board.reports(task.id, flags.reports),
       ]);
@@ -25,7 +27,7 @@ export function define(command: Command): void {
       // Oldest first, so that the newest report ends up next to the prompt.
       const sections = [
         `${task.key}  ${oneLine(task.title, 1000)}`,
-        facts(task, card, dependencies),
+        facts(task, card ?? {}, dependencies),
         section('Details', task.details || task.summary),
         section('Acceptance criteria', task.acceptanceCriteria.map((criterion) => `- ${criterion}`).join('\n')),
         section('History', history.toReversed().map(eventLine).join('\n')),
@@ -36,14 +38,14 @@ export function define(command: Command): void {
   );
 }
 
-function facts(task: Task, card: Card, dependencies: Task[]): string {
+function facts(task: Task, card: Partial<Card>, dependencies: Task[]): string {
   const dependency = ({ id, key }: Task): string => `${key} (${task.blockedBy.includes(id) ? 'not done' : 'done'})`;
   const lease = card.claimExpiresAt ? `, claimed until ${localTime(card.claimExpiresAt)}` : '';
   return aligned({
-    Column: COLUMN_NAMES[card.column] ?? card.column,
+    Column: card.column ? COLUMN_NAMES[card.column] : 'none: the task has no card yet',
     Blocked: card.blockedReason,
     Assignee: card.assignee && card.assignee + lease,
-    Attempts: card.attempts > 0 ? `${card.attempts} failed` : undefined,
+    Attempts: card.attempts ? `${card.attempts} failed` : undefined,
     Branch: card.branchName && card.branchName + (card.headSha ? ` at ${card.headSha.slice(0, 10)}` : ''),
     Labels: task.labels.join(', '),
     'Depends on': dependencies.map(dependency).join(', '),
