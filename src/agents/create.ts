@@ -59,8 +59,8 @@ export function createAgent(request: AgentRequest): Agent {
     return [...new Set(all)].filter(Boolean);
   }
 
-  function complete(own: Invocation): Invocation {
-    return withInit(settings.init, {
+  function complete(own: Invocation, init: string[] = settings.init): Invocation {
+    return withInit(init, {
       ...own,
       env: { ...env, ...own.env },
       mounts: [...settings.mounts, ...own.mounts],
@@ -81,7 +81,8 @@ export function createAgent(request: AgentRequest): Agent {
       return { ...complete(own), converse: noticeFailedInit(settings.init, own.converse) };
     },
     interactive: async (session, sandbox) => complete(await backend.interactive(session, sandbox)),
-    logIn: logIn && (async (place, sandbox) => complete(await logIn(place, sandbox))),
+    // `init` prepares a project, and a login has none.
+    logIn: logIn && (async (place, sandbox) => complete(await logIn(place, sandbox), [])),
   };
 }
 

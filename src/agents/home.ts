@@ -23,17 +23,15 @@ export interface HomeLayout {
   history: string;
 }
 
-const PREFIX = 'home-';
-
 export async function createHome(layout: HomeLayout, place: SessionPlace, sandbox: Sandbox): Promise<Home> {
   const inSession = (name: string): string => join(place.sessionDirectory, name);
   // A run can write inside the history, so the host never looks there.
   const history = { source: inSession('history'), target: '/vp/history', writable: true };
   mkdirSync(history.source, { recursive: true, mode: 0o700 });
-  const leftOver = readdirSync(place.sessionDirectory).filter((name) => name.startsWith(PREFIX));
+  const leftOver = readdirSync(place.sessionDirectory).filter(isAbandonedHome);
   await Promise.all(leftOver.map((name) => discard(inSession(name))));
 
-  const directory = mkdtempSync(inSession(PREFIX));
+  const directory = mkdtempSync(inSession(`home-${process.pid}-`));
   for (const name of layout.settings) {
     const source = join(layout.from, name);
     if (!lstatSync(source, { throwIfNoEntry: false })) continue;
@@ -47,6 +45,16 @@ export async function createHome(layout: HomeLayout, place: SessionPlace, sandbo
 
 export function workspacePath({ workspace }: SessionPlace, sandbox: Sandbox): string {
   return sandbox.pathOf({ source: workspace, target: WORKSPACE, writable: true });
+}
+
+/** Two terminals may share a session directory, so only a dead process's home may go. */
+function isAbandonedHome(name: string): boolean {
+  const pid = /^home-(\d+)-/.exec(name)?.[1];
+  try {
+    return pid !== undefined && !process.kill(Number(pid), 0);
+  } catch {
+    return true;
+  }
 }
 
 /** What cannot be removed is never used again, so it must not fail a run. */

@@ -34,6 +34,10 @@ export const COMMANDS: CommandTree = {
     },
   },
 
+  run: { summary: "Start an agent's own interface in the sandbox", load: () => import('./run.ts') },
+
+  login: { summary: 'Log an agent in, for use in the sandbox', load: () => import('./login.ts') },
+
   profile: {
     summary: 'Manage sets of saved logins',
     commands: {

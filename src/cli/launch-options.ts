@@ -3,12 +3,11 @@ import { SANDBOX_KINDS } from '../config/config.ts';
 import { EXIT, UserError } from '../errors.ts';
 import { nonBlank } from './values.ts';
 
-export type { LaunchFlags } from '../host/launch.ts';
+export type { LaunchFlags, SandboxFlags } from '../host/launch.ts';
 
 /** Declares the flags of every command that starts an agent. */
 export function addLaunchOptions(command: Command): Command {
-  return command
-    .option('--profile <name>', 'the set of saved logins to use', nonBlank)
+  return addSandboxOptions(command)
     .option('--provider <name>', 'a model endpoint named in the config', nonBlank)
     .option('--model <name>', 'the model that the agent uses', nonBlank)
     .option('--ikwid', "skip all of the agent's approvals", false)
@@ -17,9 +16,14 @@ export function addLaunchOptions(command: Command): Command {
         .argParser(variable)
         .default({}, 'none'),
     )
-    .option('--network <name>', 'none, host, or a container network (default: outbound only)', nonBlank)
-    .addOption(new Option('--sandbox <kind>', 'what confines the agent').choices(['auto', ...SANDBOX_KINDS]))
     .option('--no-overlay', "do not build the repository's image overlay");
+}
+
+export function addSandboxOptions(command: Command): Command {
+  return command
+    .option('--profile <name>', 'the set of saved logins to use', nonBlank)
+    .option('--network <name>', 'none, host, or a container network (default: outbound only)', nonBlank)
+    .addOption(new Option('--sandbox <kind>', 'what confines the agent').choices(['auto', ...SANDBOX_KINDS]));
 }
 
 // Commander's own message would repeat the argument, which may be a secret.

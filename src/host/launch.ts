@@ -1,20 +1,20 @@
 import type { Config } from '../config/config.ts';
 
+/** The flags that override settings. */
+export type SandboxFlags = Partial<Pick<Config, 'profile' | 'network' | 'sandbox'>>;
+
 /** The flags of every command that starts an agent. */
-export interface LaunchFlags {
-  profile?: string;
+export interface LaunchFlags extends SandboxFlags {
   provider?: string;
   model?: string;
   ikwid: boolean;
   env: Record<string, string>;
-  network?: string;
-  sandbox?: Config['sandbox'];
   /** False after `--no-overlay`. */
   overlay: boolean;
 }
 
 /** Flags outrank every other source of a setting. */
-export function applyFlags(config: Config, flags: LaunchFlags): Config {
+export function applyFlags(config: Config, flags: SandboxFlags): Config {
   return {
     ...config,
     profile: flags.profile ?? config.profile,

@@ -20,7 +20,7 @@ export function codex(setup: Setup): Backend {
     const layout = { from: codexDirectory(setup), settings: SETTINGS, history: 'sessions' };
     const home = await createHome(layout, place, sandbox);
     writeFileSync(join(home.directory, 'config.toml'), settings);
-    const login = endpointOf(setup) ? [] : [lendLogin(setup, home, sandbox)];
+    const login = setup.provider ? [] : [lendLogin(setup, home, sandbox)];
     return {
       command: [...command, ...args],
       env: { CODEX_HOME: home.path, ...endpointEnv(setup) },

@@ -1,0 +1,46 @@
+import { realpathSync } from 'node:fs';
+import type { Command } from 'commander';
+import { createAgent } from '../agents/create.ts';
+import { loadConfig } from '../config/load.ts';
+import { expandPath, findPaths } from '../config/paths.ts';
+import { requireProfile } from '../config/profiles.ts';
+import { findRepository } from '../git/checkout.ts';
+import { runInteractively } from '../host/interactive.ts';
+import { applyFlags } from '../host/launch.ts';
+import { requireAllowed } from './allow.ts';
+import { addLaunchOptions, type LaunchFlags } from './launch-options.ts';
+import { warn } from './output.ts';
+import { nonBlank } from './values.ts';
+
+export function define(command: Command): void {
+  addLaunchOptions(command)
+    .usage('[options] [agent] [-- args...]')
+    .argument('[agent]', 'the agent to start (default: default_agent in the config)')
+    .argument('[args...]', "arguments for the agent's own program, after --")
+    .option('-w, --workspace <directory>', 'the directory to work in (default: the current one)', nonBlank)
+    .action((_agent, _args, flags: LaunchFlags & { workspace?: string }) => run(command.args, flags));
+}
+
+async function run(words: string[], flags: LaunchFlags & { workspace?: string }): Promise<void> {
+  const paths = findPaths();
+  const directory = expandPath(flags.workspace ?? '.');
+  const repository = await findRepository(directory);
+  const loaded = loadConfig(paths, repository?.root);
+  for (const notice of loaded.notices) warn(notice);
+  const config = applyFlags(loaded.config, flags);
+  requireProfile(paths, config.profile);
+
+  const named = namesAgent(words) ? words[0] : undefined;
+  const name = named ?? config.defaultAgent;
+  const args = words.slice(named === undefined ? 0 : 1);
+  const agent = createAgent({ ...flags, name, config, paths, profile: config.profile });
+  await requireAllowed(paths, directory);
+  const visit = { workspace: realpathSync(directory), repository, overlay: flags.overlay, args };
+  process.exitCode = (await runInteractively({ agent, config, paths, onNotice: warn }, visit)).code;
+}
+
+/** Commander drops the `--`, and with it the difference between `run claude` and `run -- claude`. */
+function namesAgent(words: string[]): boolean {
+  const divider = process.argv.indexOf('--');
+  return divider === -1 || words.length > process.argv.length - divider - 1;
+}

@@ -1,0 +1,75 @@
+// Runs an agent's turns in a real sandbox, on a scratch repository whose git directory is at /vp/git.
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { onTestFinished, vi } from 'vitest';
+import { createAgent } from '../../src/agents/create.ts';
+import { loadConfig } from '../../src/config/load.ts';
+import { chooseSandbox } from '../../src/sandbox/choose.ts';
+import { Store } from '../../src/store/store.ts';
+import { realAgent } from '../support/real-agents.js';
+import { scratch } from '../support/scratch.js';
+
+export function agentOn(machine, request) {
+  const paths = { config: machine.configDir, state: machine.stateDir };
+  const { config } = loadConfig(paths);
+  const agent = createAgent({ config, paths, profile: 'default', ikwid: false, env: {}, ...request });
+  return { agent, config, paths };
+}
+
+export function workshop(machine, name, files) {
+  for (const [variable, value] of Object.entries(machine.env)) vi.stubEnv(variable, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const gitDir = join(machine.root, 'git');
+  const workspace = machine.repository('app', files, [`--separate-git-dir=${gitDir}`]);
+  const git = (...args) => machine.git(workspace, ...args);
+  git('config', 'user.name', 'Test');
+  git('config', 'user.email', 'test@example.invalid');
+  const gitMounts = [
+    { source: gitDir, target: '/vp/git', writable: true },
+    { source: machine.write('pointer', 'gitdir: /vp/git\n'), target: '/workspace/.git', writable: false },
+  ];
+
+  /** `onEvent` may kill the run. With `abandon`, nothing cleans up, as when the worker is killed too. */
+  async function turn({ prompt = 'Work.', resume, session = 'session', onEvent, abandon, ...request } = {}) {
+    const { agent, config, paths } = agentOn(machine, { name, ...request });
+    const store = new Store(paths.state);
+    const sandbox = await chooseSandbox({ config, paths, store, agent, overlay: false, onNotice() {} });
+    const sessionDirectory = join(paths.state, session);
+    const invocation = await agent.turn({ prompt, resume, workspace, sessionDirectory }, sandbox);
+    const env = { ...invocation.env, VP_TASK_KEY: 'VP-7' };
+    const mounts = [...invocation.mounts, ...gitMounts];
+    const run = await sandbox.start({ ...invocation, id: randomUUID(), owner: 'test', workspace, env, mounts });
+    onTestFinished(() => run.kill());
+    const stderr = text(run.stderr);
+    const conversation = invocation.converse(run.stdin.on('error', () => {}));
+    const events = [];
+    for await (const line of createInterface({ input: run.stdout })) {
+      for (const event of conversation.read(line)) {
+        events.push(event);
+        onEvent?.(event, run);
+        if (event.type === 'end') run.stdin.end();
+      }
+    }
+    const exit = await run.exited;
+    if (!abandon) await invocation.cleanUp();
+    const all = (type) => events.filter((event) => event.type === type);
+    const textOf = (type) => all(type).map((event) => event.text);
+    const result = all('end')[0]?.result;
+    return { agent, invocation, exit, all, textOf, result, id: all('session')[0]?.id, stderr: await stderr };
+  }
+
+  return { workspace, git, turn };
+}
+
+/** A workshop with a real agent. Its turns use the scripted model as their provider unless told otherwise. */
+export async function realWorkshop(name, { files, ...options } = {}) {
+  const machine = scratch();
+  const real = await realAgent(machine, name, options);
+  machine.configure({ ...real.config, sandbox: 'bubblewrap' });
+  const shop = workshop(machine, name, files);
+  const turn = (request) => shop.turn({ provider: 'mock', env: real.env, ...request });
+  const lastRequest = () => JSON.stringify(real.mock.requests.at(-1).body);
+  return { ...shop, ...real, machine, turn, lastRequest, profile: join(machine.configDir, 'agents', name) };
+}
