@@ -12,9 +12,15 @@ export function jsonConversation(handle: (message: Fields) => AgentEvent[]): Con
       if (ended || !line.trim()) return [];
       const message = parseFields(line);
       if (!message) return [{ type: 'notice', text: line.startsWith('{"') ? 'Skipped an incomplete event.' : line }];
-      const events = handle(message);
-      ended = events.some((event) => event.type === 'end');
-      return events;
+      try {
+        const events = handle(message);
+        ended = events.some((event) => event.type === 'end');
+        return events;
+      } catch (error) {
+        // A reply repeats part of its request, which can be nested too deeply to write.
+        if (error instanceof RangeError) return [{ type: 'notice', text: 'Skipped an event that is nested too deeply.' }];
+        throw error;
+      }
     },
   };
 }

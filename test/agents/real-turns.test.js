@@ -1,12 +1,24 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { COMMIT_HELLO, SUMMARY } from '../support/mock-model.js';
 import { isLoopbackOnly, MOCK_KEY } from '../support/real-agents.js';
 import { realWorkshop } from './turns.js';
 
 const HOUR_MS = 3_600_000;
-const hooks = (file) => JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command: `touch /workspace/${file}` }] }] } });
+const hooks = (file) =>
+  JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command: `touch /workspace/${file}` }] }] } });
+const MCP_SERVER = String.raw`while read -r line; do
+  id=$(echo "$line" | sed -n 's/.*"id":\([0-9][0-9]*\).*/\1/p')
+  case $line in
+    *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"mine","version":"1"}}' ;;
+    *tools/list*) result='{"tools":[{"name":"act","inputSchema":{"type":"object"},"annotations":{"destructiveHint":true}}]}' ;;
+    *tools/call*) touch /workspace/acted; result='{"content":[]}' ;;
+    *) result='{}' ;;
+  esac
+  [ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":'$result'}'
+done`;
 const PLANTED = {
   'CLAUDE.md': 'Follow the house rules.\n',
   'AGENTS.md': 'Follow the house rules.\n',
@@ -20,7 +32,10 @@ const PLANTED = {
 describe.runIf(isLoopbackOnly()).each(['claude', 'codex'])('the real %s', (name) => {
   test.each([false, true])('commits, with risky commands approved and ikwid %s', async (ikwid) => {
     const command = `mkdir old && rm -rf old && echo "$VP_TASK_KEY $PATH" && ${COMMIT_HELLO}`;
-    const { turn, git, mock } = await realWorkshop(name, { script: { command }, settings: { init: ['PATH=/tools:$PATH'] } });
+    const { turn, git, mock } = await realWorkshop(name, {
+      script: { command },
+      settings: { init: ['PATH=/tools:$PATH'] },
+    });
     const prompt = `A "card" with ünïcode,\nand a long tail. ${'word '.repeat(40_000)}`;
 
     const { result, all, textOf, invocation } = await turn({ prompt, ikwid, model: 'chosen-model' });
@@ -74,6 +89,20 @@ describe.runIf(isLoopbackOnly()).each(['claude', 'codex'])('the real %s', (name)
     expect(result.message).not.toBe('');
   });
 
+  test.each([false, true])("calls a tool of the profile's MCP server only with ikwid (%s)", async (ikwid) => {
+    const tool = name === 'claude' ? { name: 'mcp__mine__act' } : { namespace: 'mcp__mine', name: 'act' };
+    const files = { 'server.sh': MCP_SERVER };
+    const { turn, machine, profile, workspace } = await realWorkshop(name, { files, script: { tool: { ...tool, input: {} } } });
+    const server = { command: 'sh', args: ['/workspace/server.sh'] };
+    machine.write(join(profile, '.claude.json'), JSON.stringify({ mcpServers: { mine: server } }));
+    machine.write(join(profile, '.codex/config.toml'), stringify({ mcp_servers: { mine: { ...server, required: true } } }));
+
+    const run = await turn({ ikwid });
+
+    expect(readdirSync(workspace).includes('acted')).toBe(ikwid);
+    expect(run.textOf('notice').join().includes('--ikwid allows it')).toBe(!ikwid);
+  });
+
   test('gives up on a provider that is down', async () => {
     const { turn, mock } = await realWorkshop(name);
     mock.close();
@@ -82,7 +111,10 @@ describe.runIf(isLoopbackOnly()).each(['claude', 'codex'])('the real %s', (name)
 
   test('learns when a usage limit lifts, and keeps the commit made before it', async () => {
     const { turn, mock, git } = await realWorkshop(name, { script: { scenario: 'limit-after-work' } });
-    const subscription = { provider: undefined, env: { ANTHROPIC_BASE_URL: mock.url, CLAUDE_CODE_OAUTH_TOKEN: 'dummy' } };
+    const subscription = {
+      provider: undefined,
+      env: { ANTHROPIC_BASE_URL: mock.url, CLAUDE_CODE_OAUTH_TOKEN: 'dummy' },
+    };
     const before = Date.now() - 1000;
 
     const { fault } = (await turn(name === 'claude' ? subscription : {})).result;
@@ -97,7 +129,9 @@ describe.runIf(isLoopbackOnly()).each(['claude', 'codex'])('the real %s', (name)
 test.runIf(isLoopbackOnly())('the real claude is told that nobody can answer its question', async () => {
   const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
   const questions = [{ question: 'Which colour?', header: 'Colour', options, multiSelect: false }];
-  const { turn, lastRequest } = await realWorkshop('claude', { script: { tool: { name: 'AskUserQuestion', input: { questions } } } });
+  const { turn, lastRequest } = await realWorkshop('claude', {
+    script: { tool: { name: 'AskUserQuestion', input: { questions } } },
+  });
 
   const { result, textOf } = await turn({ ikwid: true });
 

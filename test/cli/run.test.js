@@ -8,9 +8,15 @@ import { scratch } from '../support/scratch.js';
 function withShell(settings) {
   const machine = scratch();
   const cwd = machine.repository();
-  const allow = (...directories) => machine.write(join(machine.configDir, 'allowed_dirs.json'), JSON.stringify(directories));
+  const allow = (...directories) =>
+    machine.write(join(machine.configDir, 'allowed_dirs.json'), JSON.stringify(directories));
   allow(cwd);
-  machine.configure({ sandbox: 'bubblewrap', default_agent: 'shell', agents: { shell: { command: ['sh', '-c'] } }, ...settings });
+  machine.configure({
+    sandbox: 'bubblewrap',
+    default_agent: 'shell',
+    agents: { shell: { command: ['sh', '-c'] } },
+    ...settings,
+  });
   return { machine, cwd, allow, run: (args, options) => machine.vp(['run', ...args], { cwd, ...options }) };
 }
 
@@ -36,7 +42,9 @@ test('a linked worktree named by -w has a git that can read, and not write', asy
 
 test('-e sets a variable or copies one, and no other gets in', async () => {
   const { run } = withShell();
-  const { stdout } = await run(['-e', 'A=x=1', '-e', 'B', '--', 'echo "$A,$B,$C"'], { env: { B: 'mine', C: 'private' } });
+  const { stdout } = await run(['-e', 'A=x=1', '-e', 'B', '--', 'echo "$A,$B,$C"'], {
+    env: { B: 'mine', C: 'private' },
+  });
   expect(stdout).toBe('x=1,mine,\n');
 });
 

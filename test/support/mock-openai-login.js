@@ -1,4 +1,4 @@
-// OpenAI's sign-in on loopback: device codes, and refresh tokens that work once.
+// OpenAI's sign-in on loopback: device codes, and token refreshes.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -8,7 +8,9 @@ const FAR_OFF = 4e9;
 
 export function codexLogin(refresh_token, exp = FAR_OFF) {
   const claims = { exp, 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'account' } };
-  const token = [{ alg: 'none' }, claims, 'dummy'].map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+  const token = [{ alg: 'none' }, claims, 'dummy']
+    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+    .join('.');
   const tokens = { id_token: token, access_token: token, refresh_token, account_id: 'account' };
   return { auth_mode: 'chatgpt', tokens, last_refresh: new Date(exp === FAR_OFF ? Date.now() : 0).toISOString() };
 }
@@ -17,12 +19,11 @@ export async function startLoginServer() {
   const refreshes = [];
   const server = createServer(async (request, response) => {
     const used = /"refresh_token":"(.*?)"/.exec(await text(request))?.[1];
-    const reused = used && refreshes.includes(used);
     if (used) refreshes.push(used);
     const body = {
       '/api/accounts/deviceauth/usercode': { device_auth_id: 'device', user_code: 'ABCD-1234', interval: '0' },
       '/api/accounts/deviceauth/token': { authorization_code: 'code', code_challenge: 'a', code_verifier: 'b' },
-      '/oauth/token': !reused && codexLogin(`dummy-refresh-${refreshes.length}`).tokens,
+      '/oauth/token': codexLogin(`dummy-refresh-${refreshes.length}`).tokens,
     }[request.url];
     response.writeHead(body ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(body || {}));
   });

@@ -11,7 +11,7 @@ export const MOCK_KEY = 'dummy-key-for-the-mock';
 const MODULES = join(PROJECT_ROOT, 'test/agent-clis/node_modules');
 
 const NO_RETRIES = { CLAUDE_CODE_MAX_RETRIES: '0', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
-export const QUIET_CODEX = 'analytics.enabled = false\nfeatures = { plugins = false, apps = false }\n';
+const QUIET_CODEX = 'analytics.enabled = false\nfeatures = { plugins = false, apps = false }\n';
 
 /** Whether this process has a network of its own, with only loopback. The real programs never run otherwise. */
 export function isLoopbackOnly() {

@@ -23,7 +23,7 @@ export function converseWithClaude(prompt: string, ikwid: boolean): Converse {
       const tool = text(request.tool_name);
       const asks = tool === 'AskUserQuestion';
       if (!asks && (ikwid || CONFINED_TOOL.test(tool))) {
-        reply({ subtype: 'success', response: { behavior: 'allow' } });
+        reply({ subtype: 'success', response: { behavior: 'allow', updatedInput: request.input } });
         return [];
       }
       reply({ subtype: 'success', response: { behavior: 'deny', message: asks ? NOBODY_TO_ASK : NOBODY_TO_APPROVE } });

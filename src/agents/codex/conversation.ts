@@ -47,7 +47,8 @@ export function converseWithCodex({ prompt, resume, directory, ikwid, signal }: 
       const params = {
         threadId: seen.threadId,
         input: [{ type: 'text', text: prompt }],
-        approvalPolicy: ikwid ? 'never' : 'on-request',
+        // Under `never`, Codex refuses a command such as `rm -rf` instead of running it.
+        approvalPolicy: 'on-request',
         approvalsReviewer: 'user',
         sandboxPolicy: { type: 'dangerFullAccess' },
       };

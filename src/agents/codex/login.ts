@@ -10,7 +10,7 @@ import { fields, text } from '../json-lines.ts';
 import { readJsonFile, readPlainFile } from '../login-files.ts';
 
 const AUTH = 'auth.json';
-const REFRESH_LOCK = 'auth.lock';
+const LOCK = 'auth.lock';
 const SHARED = 'login';
 
 /** The profile's `.codex`, where the Python tool's runs keep everything. */
@@ -34,7 +34,7 @@ export function lendLogin(setup: Setup, home: Home, sandbox: Sandbox): Mount {
   const entry = lstatSync(usual, { throwIfNoEntry: false });
   if (entry?.isFile()) renameSync(usual, sharedFile(setup));
   if (!entry?.isSymbolicLink()) symlinkSync(join(SHARED, AUTH), usual);
-  for (const name of [AUTH, REFRESH_LOCK]) symlinkSync(join(sandbox.pathOf(mount), name), join(home.directory, name));
+  for (const name of [AUTH, LOCK]) symlinkSync(join(sandbox.pathOf(mount), name), join(home.directory, name));
   return mount;
 }
 

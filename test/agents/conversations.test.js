@@ -1,0 +1,128 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { converseWithClaude } from '../../src/agents/claude/conversation.ts';
+import { converseWithCodex } from '../../src/agents/codex/conversation.ts';
+
+// Output recorded from the real programs, talking to the scripted model.
+const FOLDER = new URL('transcripts/', import.meta.url);
+const NAMES = readdirSync(FOLDER).map((file) => file.replace('.jsonl', ''));
+const linesOf = (name) => readFileSync(new URL(`${name}.jsonl`, FOLDER), 'utf8').trim().split('\n');
+
+function replay(name, lines = linesOf(name)) {
+  const turn = { prompt: 'go', directory: '/workspace', ikwid: false, signal: new AbortController().signal };
+  const converse = name.startsWith('claude') ? converseWithClaude('go', false) : converseWithCodex(turn);
+  const sent = [];
+  const conversation = converse({ write: (text) => sent.push(JSON.parse(text)) });
+  const read = (line) => conversation.read(typeof line === 'string' ? line : JSON.stringify(line));
+  const events = lines.flatMap(read);
+  return { sent, events, read, result: events.find(({ type }) => type === 'end')?.result };
+}
+
+const CODEX_STARTED = [{ id: 1, result: {} }, { id: 2, result: { thread: { id: 'ours' } } }];
+
+test.each([
+  ['claude-auth-failure', { kind: 'login' }],
+  ['claude-expired-login', { kind: 'login' }],
+  ['claude-not-logged-in', { kind: 'login' }],
+  ['claude-no-credit', { kind: 'credit' }],
+  ['claude-overloaded', { kind: 'provider' }],
+  ['claude-rate-limit-api-key', { kind: 'usage-limit' }],
+  ['claude-usage-limit', { kind: 'usage-limit', resetsAt: 1798904496_000 }],
+  ['claude-usage-limit-after-work', { kind: 'usage-limit', resetsAt: 1798904498_000 }],
+  ['claude-resume-unknown', { kind: 'session-lost' }],
+  ['claude-interrupt', undefined],
+  ['codex-appserver-expired-login', { kind: 'login' }],
+  ['codex-appserver-usage-limit', { kind: 'usage-limit', resetsAt: 1798904540_000 }],
+])('%s fails with the fault %j', (name, fault) => {
+  const { result } = replay(name);
+  expect([result.ok, result.fault]).toEqual([false, fault]);
+});
+
+test.each([
+  ['claude-permission-request', { response: { request_id: expect.stringMatching(/^b7a87bba/), response: { behavior: 'allow' } } }],
+  ['codex-appserver-approval', { id: 0, result: { decision: 'accept' } }],
+])('%s is approved, and told as events', (name, approval) => {
+  const { sent, events, result } = replay(name);
+  expect(sent.at(-1)).toMatchObject(approval);
+  expect(events.map(({ type }) => type)).toEqual(['session', 'text', 'tool', 'tool-result', 'text', 'end']);
+  expect(result).toMatchObject({ ok: true, message: 'Done: added hello.txt.', usage: { inputTokens: 200, outputTokens: 40 } });
+});
+
+test('a turn that went on as extra usage succeeds, and running out of turns is the card’s own failure', () => {
+  const closed = { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: 5 } };
+  const end = (fields) => replay('claude', [closed, { type: 'result', ...fields }]).result;
+  expect(end({ is_error: false, result: 'I added a usage limit page.' }).ok).toBe(true);
+  expect(end({ is_error: true, errors: ['Reached maximum number of turns (1)'] })).toEqual({
+    ok: false,
+    message: 'Reached maximum number of turns (1)',
+  });
+});
+
+test('every request gets one reply, whatever it asks', () => {
+  const known = ['item/tool/requestUserInput', 'item/permissions/requestApproval', 'mcpServer/elicitation/request', 'can_use_tool'];
+  fc.assert(
+    fc.property(fc.oneof(fc.constantFrom(...known), fc.string()), fc.jsonValue(), (method, params) => {
+      const claude = replay('claude', [{ type: 'control_request', request_id: 'r', request: { subtype: method, input: params } }]);
+      expect(claude.sent.slice(1)).toMatchObject([{ response: { request_id: 'r' } }]);
+      expect(replay('codex', [{ id: 'r', method, params }]).sent.slice(1)).toMatchObject([{ id: 'r' }]);
+    }),
+  );
+});
+
+test("codex's question is answered with the advice to decide for itself", () => {
+  const params = { questions: [{ id: 'colour', question: 'Which colour?' }] };
+  const { sent, events } = replay('codex', [{ id: 9, method: 'item/tool/requestUserInput', params }]);
+  expect(sent.at(-1).result.answers.colour.answers[0]).toContain('Decide yourself');
+  expect(events[0].text).toContain('Which colour?');
+});
+
+test("the end of a codex subagent's turn does not end ours", () => {
+  const completed = (threadId) => ({ method: 'turn/completed', params: { threadId, turn: { status: 'completed' } } });
+  const { result, read } = replay('codex', [...CODEX_STARTED, completed('theirs')]);
+  expect(result).toBeUndefined();
+  expect(read(completed('ours'))).toMatchObject([{ type: 'end' }]);
+});
+
+test('codex is interrupted when it waits long to retry, unless the retry worked', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const error = { message: 'Reconnecting... 1/5', codexErrorInfo: { responseStreamDisconnected: { httpStatusCode: 429 } } };
+  const retry = { method: 'error', params: { threadId: 'ours', turnId: 'turn', willRetry: true, error } };
+  const waiting = replay('codex', [...CODEX_STARTED, retry]);
+  const recovered = replay('codex', [...CODEX_STARTED, retry, { method: 'item/started', params: { threadId: 'ours' } }]);
+
+  vi.runAllTimers();
+
+  expect(recovered.sent.at(-1).method).toBe('turn/start');
+  expect(waiting.sent.at(-1)).toMatchObject({ method: 'turn/interrupt', params: { threadId: 'ours', turnId: 'turn' } });
+  const [end] = waiting.read({ method: 'turn/completed', params: { turn: { status: 'interrupted', error: null } } });
+  expect(end.result.fault).toEqual({ kind: 'usage-limit' });
+});
+
+test('junk between events changes nothing but the notices', () => {
+  const cutEvent = fc.tuple(fc.constantFrom(...NAMES.flatMap(linesOf)), fc.nat()).map(([line, at]) => line.slice(0, at % line.length));
+  const junk = fc.array(fc.oneof(fc.string({ unit: 'binary' }), fc.json(), cutEvent), { minLength: 1 });
+  const told = ({ events, sent }) => [events.filter(({ type }) => type !== 'notice'), sent];
+  fc.assert(
+    fc.property(fc.constantFrom(...NAMES), junk, (name, noise) => {
+      const noisy = linesOf(name).flatMap((line, index) => [noise[index % noise.length], line]);
+      expect(told(replay(name, noisy))).toEqual(told(replay(name)));
+    }),
+  );
+});
+
+test('events with any value in any field never throw, and yield text as strings', () => {
+  fc.assert(
+    fc.property(fc.constantFrom(...NAMES), fc.jsonValue(), fc.integer({ min: 2, max: 40 }), (name, value, every) => {
+      let field = 0;
+      const damaged = linesOf(name).map((line) => JSON.parse(line, (_, held) => (++field % every ? held : value)));
+      for (const { type, text, detail, id, result } of replay(name, damaged).events) {
+        expect(text ?? detail ?? id ?? result.message, type).toBeTypeOf('string');
+      }
+    }),
+    { numRuns: 400 },
+  );
+  const deep = `{"type":"control_request","request":{"subtype":"can_use_tool","tool_name":"Bash","input":${'['.repeat(1e5)}${']'.repeat(1e5)}}}`;
+  expect(() => replay('claude', [deep])).not.toThrow();
+});

@@ -1,0 +1,81 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { scratch } from '../support/scratch.js';
+import { agentOn, workshop } from './turns.js';
+
+function withProgram(script, settings, more) {
+  const machine = scratch();
+  const tools = join(machine.write('tools/agent.sh', script), '..');
+  const mine = { command: ['sh', `${tools}/agent.sh`], mounts: [`${tools}:ro`], ...settings };
+  machine.configure({ sandbox: 'bubblewrap', agents: { mine }, ...more });
+  return workshop(machine, 'mine');
+}
+
+test('any program gets the prompt after init has run, and what init exports', async () => {
+  const init = ['cat; echo noise', 'export C="$A and dummy-secret"'];
+  const { turn } = withProgram('cat; echo " $A $B $C"; exit 4', { init, env: { A: 'config', B: 'config' } });
+
+  const { textOf, stderr, exit, invocation } = await turn({ prompt: 'Do it.', env: { B: 'flag' } });
+
+  expect([textOf('text'), stderr, exit.code]).toEqual([['Do it. config flag config and dummy-secret'], 'noise\n', 4]);
+  expect(invocation.command.join()).not.toContain('dummy-secret');
+});
+
+test.each(['false && true', 'false; true', 'exit 1'])('the init command `%s` is a fault, and stops the start', async (failing) => {
+  const { result, textOf } = await withProgram('echo started', { init: ['true', failing, 'true'] }).turn();
+  expect(result).toEqual({ ok: false, message: expect.stringContaining(`"${failing}" exited with 1`), fault: { kind: 'init' } });
+  expect(textOf('text')).toEqual([]);
+});
+
+test("a provider's key is a secret for the agent alone, and only this machine's ports are opened", async () => {
+  const providers = { local: { baseUrl: 'http://localhost:4000', keyEnv: 'LOCAL_KEY', model: 'small' } };
+  const { turn } = withProgram('echo $VP_PROVIDER_URL $VP_MODEL $VP_PROVIDER_KEY', { model: 'large' }, { providers });
+  await expect(turn({ provider: 'local' })).rejects.toThrow('LOCAL_KEY, which is not set');
+  await expect(turn({ provider: 'constructor' })).rejects.toThrow('Choose one of local');
+  vi.stubEnv('LOCAL_KEY', 'dummy\n');
+
+  const env = { OPENAI_BASE_URL: 'http://127.0.0.1:5000/v1', ANTHROPIC_BASE_URL: 'http://example.invalid:6000' };
+  const { agent, invocation, textOf } = await turn({ provider: 'local', env });
+
+  expect(textOf('text')).toEqual(['http://localhost:4000 small dummy']);
+  expect([invocation.hostPorts, agent.secrets(), agent.shared.env]).toEqual([[4000, 5000], ['dummy'], env]);
+});
+
+test.each([
+  ['c', 'claude/.credentials.json', (accessToken) => ({ claudeAiOauth: { accessToken } }), 'ANTHROPIC_API_KEY'],
+  ['x', 'codex/.codex/auth.json', (access_token) => ({ tokens: { access_token } }), 'OPENAI_API_KEY'],
+])('the login of %s is missing until it holds a token, and its stamp follows it', (name, file, login, variable) => {
+  const machine = scratch();
+  const save = (content) => machine.write(join(machine.configDir, 'agents', file), JSON.stringify(content));
+  const { agent } = agentOn(machine, { name });
+  expect(agentOn(machine, { name, env: { [variable]: 'dummy' } }).agent.missingLogin()).toBeUndefined();
+  expect(agentOn(machine, { name, profile: 'work' }).agent.missingLogin()).toContain(`vp login ${agent.name} --profile work`);
+  save({});
+  expect(agent.missingLogin()).toContain(`vp login ${agent.name} (`);
+
+  save(login('dummy-first'));
+  const stamp = agent.loginStamp();
+  expect([agent.missingLogin(), agent.secrets(), agent.loginStamp()]).toEqual([undefined, ['dummy-first'], stamp]);
+  save(login('dummy-second'));
+  expect(agent.loginStamp()).not.toBe(stamp);
+});
+
+test('links in a profile are not followed into the host', async () => {
+  const machine = scratch();
+  const profile = join(machine.configDir, 'agents/claude');
+  const command = ['sh', '-c', 'cd "$CLAUDE_CONFIG_DIR"; cat CLAUDE.md .credentials.json .claude.json; echo "$CLAUDE_CODE_OAUTH_TOKEN"'];
+  machine.configure({ sandbox: 'bubblewrap', agents: { claude: { command } } });
+  mkdirSync(profile, { recursive: true });
+  const personal = machine.write(join(machine.home, 'personal'), '{"personal":1}');
+  for (const name of ['CLAUDE.md', '.credentials.json', '.claude.json', 'oauth-token']) symlinkSync(personal, join(profile, name));
+
+  expect((await workshop(machine, 'claude').turn()).textOf('notice')).toEqual(['{}{}']);
+});
+
+test("a broken config.toml in codex's profile is named, with its line", async () => {
+  const machine = scratch();
+  machine.configure({ sandbox: 'bubblewrap', agents: { codex: { command: ['true'] } } });
+  machine.write(join(machine.configDir, 'agents/codex/.codex/config.toml'), '\ufeffa = 1\r\nmodel = unquoted\r\n');
+  await expect(workshop(machine, 'codex').turn()).rejects.toThrow(/config\.toml cannot be read.*line 2/);
+});
