@@ -18,7 +18,8 @@ export function jsonConversation(handle: (message: Fields) => AgentEvent[]): Con
         return events;
       } catch (error) {
         // A reply repeats part of its request, which can be nested too deeply to write.
-        if (error instanceof RangeError) return [{ type: 'notice', text: 'Skipped an event that is nested too deeply.' }];
+        if (error instanceof RangeError)
+          return [{ type: 'notice', text: 'Skipped an event that is nested too deeply.' }];
         throw error;
       }
     },

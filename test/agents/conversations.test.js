@@ -7,7 +7,10 @@ import { converseWithCodex } from '../../src/agents/codex/conversation.ts';
 // Output recorded from the real programs, talking to the scripted model.
 const FOLDER = new URL('transcripts/', import.meta.url);
 const NAMES = readdirSync(FOLDER).map((file) => file.replace('.jsonl', ''));
-const linesOf = (name) => readFileSync(new URL(`${name}.jsonl`, FOLDER), 'utf8').trim().split('\n');
+const linesOf = (name) =>
+  readFileSync(new URL(`${name}.jsonl`, FOLDER), 'utf8')
+    .trim()
+    .split('\n');
 
 function replay(name, lines = linesOf(name)) {
   const turn = { prompt: 'go', directory: '/workspace', ikwid: false, signal: new AbortController().signal };
@@ -19,7 +22,10 @@ function replay(name, lines = linesOf(name)) {
   return { sent, events, read, result: events.find(({ type }) => type === 'end')?.result };
 }
 
-const CODEX_STARTED = [{ id: 1, result: {} }, { id: 2, result: { thread: { id: 'ours' } } }];
+const CODEX_STARTED = [
+  { id: 1, result: {} },
+  { id: 2, result: { thread: { id: 'ours' } } },
+];
 
 test.each([
   ['claude-auth-failure', { kind: 'login' }],
@@ -40,13 +46,20 @@ test.each([
 });
 
 test.each([
-  ['claude-permission-request', { response: { request_id: expect.stringMatching(/^b7a87bba/), response: { behavior: 'allow' } } }],
+  [
+    'claude-permission-request',
+    { response: { request_id: expect.stringMatching(/^b7a87bba/), response: { behavior: 'allow' } } },
+  ],
   ['codex-appserver-approval', { id: 0, result: { decision: 'accept' } }],
 ])('%s is approved, and told as events', (name, approval) => {
   const { sent, events, result } = replay(name);
   expect(sent.at(-1)).toMatchObject(approval);
   expect(events.map(({ type }) => type)).toEqual(['session', 'text', 'tool', 'tool-result', 'text', 'end']);
-  expect(result).toMatchObject({ ok: true, message: 'Done: added hello.txt.', usage: { inputTokens: 200, outputTokens: 40 } });
+  expect(result).toMatchObject({
+    ok: true,
+    message: 'Done: added hello.txt.',
+    usage: { inputTokens: 200, outputTokens: 40 },
+  });
 });
 
 test('a turn that went on as extra usage succeeds, and running out of turns is the card’s own failure', () => {
@@ -60,10 +73,17 @@ test('a turn that went on as extra usage succeeds, and running out of turns is t
 });
 
 test('every request gets one reply, whatever it asks', () => {
-  const known = ['item/tool/requestUserInput', 'item/permissions/requestApproval', 'mcpServer/elicitation/request', 'can_use_tool'];
+  const known = [
+    'item/tool/requestUserInput',
+    'item/permissions/requestApproval',
+    'mcpServer/elicitation/request',
+    'can_use_tool',
+  ];
   fc.assert(
     fc.property(fc.oneof(fc.constantFrom(...known), fc.string()), fc.jsonValue(), (method, params) => {
-      const claude = replay('claude', [{ type: 'control_request', request_id: 'r', request: { subtype: method, input: params } }]);
+      const claude = replay('claude', [
+        { type: 'control_request', request_id: 'r', request: { subtype: method, input: params } },
+      ]);
       expect(claude.sent.slice(1)).toMatchObject([{ response: { request_id: 'r' } }]);
       expect(replay('codex', [{ id: 'r', method, params }]).sent.slice(1)).toMatchObject([{ id: 'r' }]);
     }),
@@ -87,10 +107,17 @@ test("the end of a codex subagent's turn does not end ours", () => {
 test('codex is interrupted when it waits long to retry, unless the retry worked', () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
-  const error = { message: 'Reconnecting... 1/5', codexErrorInfo: { responseStreamDisconnected: { httpStatusCode: 429 } } };
+  const error = {
+    message: 'Reconnecting... 1/5',
+    codexErrorInfo: { responseStreamDisconnected: { httpStatusCode: 429 } },
+  };
   const retry = { method: 'error', params: { threadId: 'ours', turnId: 'turn', willRetry: true, error } };
   const waiting = replay('codex', [...CODEX_STARTED, retry]);
-  const recovered = replay('codex', [...CODEX_STARTED, retry, { method: 'item/started', params: { threadId: 'ours' } }]);
+  const recovered = replay('codex', [
+    ...CODEX_STARTED,
+    retry,
+    { method: 'item/started', params: { threadId: 'ours' } },
+  ]);
 
   vi.runAllTimers();
 
@@ -101,7 +128,9 @@ test('codex is interrupted when it waits long to retry, unless the retry worked'
 });
 
 test('junk between events changes nothing but the notices', () => {
-  const cutEvent = fc.tuple(fc.constantFrom(...NAMES.flatMap(linesOf)), fc.nat()).map(([line, at]) => line.slice(0, at % line.length));
+  const cutEvent = fc
+    .tuple(fc.constantFrom(...NAMES.flatMap(linesOf)), fc.nat())
+    .map(([line, at]) => line.slice(0, at % line.length));
   const junk = fc.array(fc.oneof(fc.string({ unit: 'binary' }), fc.json(), cutEvent), { minLength: 1 });
   const told = ({ events, sent }) => [events.filter(({ type }) => type !== 'notice'), sent];
   fc.assert(

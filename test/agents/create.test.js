@@ -22,11 +22,18 @@ test('any program gets the prompt after init has run, and what init exports', as
   expect(invocation.command.join()).not.toContain('dummy-secret');
 });
 
-test.each(['false && true', 'false; true', 'exit 1'])('the init command `%s` is a fault, and stops the start', async (failing) => {
-  const { result, textOf } = await withProgram('echo started', { init: ['true', failing, 'true'] }).turn();
-  expect(result).toEqual({ ok: false, message: expect.stringContaining(`"${failing}" exited with 1`), fault: { kind: 'init' } });
-  expect(textOf('text')).toEqual([]);
-});
+test.each(['false && true', 'false; true', 'exit 1'])(
+  'the init command `%s` is a fault, and stops the start',
+  async (failing) => {
+    const { result, textOf } = await withProgram('echo started', { init: ['true', failing, 'true'] }).turn();
+    expect(result).toEqual({
+      ok: false,
+      message: expect.stringContaining(`"${failing}" exited with 1`),
+      fault: { kind: 'init' },
+    });
+    expect(textOf('text')).toEqual([]);
+  },
+);
 
 test("a provider's key is a secret for the agent alone, and only this machine's ports are opened", async () => {
   const providers = { local: { baseUrl: 'http://localhost:4000', keyEnv: 'LOCAL_KEY', model: 'small' } };
@@ -50,7 +57,9 @@ test.each([
   const save = (content) => machine.write(join(machine.configDir, 'agents', file), JSON.stringify(content));
   const { agent } = agentOn(machine, { name });
   expect(agentOn(machine, { name, env: { [variable]: 'dummy' } }).agent.missingLogin()).toBeUndefined();
-  expect(agentOn(machine, { name, profile: 'work' }).agent.missingLogin()).toContain(`vp login ${agent.name} --profile work`);
+  expect(agentOn(machine, { name, profile: 'work' }).agent.missingLogin()).toContain(
+    `vp login ${agent.name} --profile work`,
+  );
   save({});
   expect(agent.missingLogin()).toContain(`vp login ${agent.name} (`);
 
@@ -61,14 +70,29 @@ test.each([
   expect(agent.loginStamp()).not.toBe(stamp);
 });
 
+test.each([
+  ['claude', 'settings.json', '{"env":{"ANTHROPIC_API_KEY":"dummy"}}', ['dummy']],
+  ['codex', '.codex/config.toml', 'model_provider = "ollama"\n', []],
+])('%s needs no login when its %s does without one', (name, file, content, secrets) => {
+  const machine = scratch();
+  machine.write(join(machine.configDir, 'agents', name, file), content);
+  const { agent } = agentOn(machine, { name });
+  expect([agent.missingLogin(), agent.secrets()]).toEqual([undefined, secrets]);
+});
+
 test('links in a profile are not followed into the host', async () => {
   const machine = scratch();
   const profile = join(machine.configDir, 'agents/claude');
-  const command = ['sh', '-c', 'cd "$CLAUDE_CONFIG_DIR"; cat CLAUDE.md .credentials.json .claude.json; echo "$CLAUDE_CODE_OAUTH_TOKEN"'];
+  const command = [
+    'sh',
+    '-c',
+    'cd "$CLAUDE_CONFIG_DIR"; cat CLAUDE.md .credentials.json .claude.json; echo "$CLAUDE_CODE_OAUTH_TOKEN"',
+  ];
   machine.configure({ sandbox: 'bubblewrap', agents: { claude: { command } } });
   mkdirSync(profile, { recursive: true });
   const personal = machine.write(join(machine.home, 'personal'), '{"personal":1}');
-  for (const name of ['CLAUDE.md', '.credentials.json', '.claude.json', 'oauth-token']) symlinkSync(personal, join(profile, name));
+  for (const name of ['CLAUDE.md', '.credentials.json', '.claude.json', 'oauth-token'])
+    symlinkSync(personal, join(profile, name));
 
   expect((await workshop(machine, 'claude').turn()).textOf('notice')).toEqual(['{}{}']);
 });

@@ -77,7 +77,10 @@ test.each([
 const zones = fc.constantFrom(...Intl.supportedValuesOf('timeZone'));
 const minutes = (from, to) => fc.integer({ min: Date.parse(from) / 60_000, max: Date.parse(to) / 60_000 });
 const anyPlace = fc.tuple(zones, minutes('2026-01-01', '2030-01-01'));
-const clockChanges = fc.tuple(fc.constant('America/New_York'), fc.oneof(minutes('2027-03-13', '2027-03-15'), minutes('2027-11-06', '2027-11-08')));
+const clockChanges = fc.tuple(
+  fc.constant('America/New_York'),
+  fc.oneof(minutes('2027-03-13', '2027-03-15'), minutes('2027-11-06', '2027-11-08')),
+);
 const newYear = fc.tuple(zones, minutes('2026-12-27', '2027-01-02'));
 
 test.each([
@@ -85,20 +88,26 @@ test.each([
   ['a date and time', { month: 'short', day: 'numeric' }, 7 * 24 * 60],
 ])('%s in any zone is read back, across midnight, new year and clock changes', (_, date, furthest) => {
   fc.assert(
-    fc.property(fc.oneof(anyPlace, clockChanges, newYear), fc.integer({ min: 1, max: furthest }), ([timeZone, minute], ahead) => {
-      const [now, reset] = [minute * 60_000, (minute + ahead) * 60_000];
-      const { format } = new Intl.DateTimeFormat('en-US', { timeZone, hour: 'numeric', minute: '2-digit', ...date });
-      const { resetsAt } = limitInError(`You've hit your limit · resets ${format(reset)} (${timeZone})`, now);
-      // When clocks go back, an hour is shown twice, and the earlier one is taken.
-      expect(format(resetsAt)).toBe(format(reset));
-      expect(reset - resetsAt).toBeOneOf([0, 1_800_000, 3_600_000]);
-    }),
+    fc.property(
+      fc.oneof(anyPlace, clockChanges, newYear),
+      fc.integer({ min: 1, max: furthest }),
+      ([timeZone, minute], ahead) => {
+        const [now, reset] = [minute * 60_000, (minute + ahead) * 60_000];
+        const { format } = new Intl.DateTimeFormat('en-US', { timeZone, hour: 'numeric', minute: '2-digit', ...date });
+        const { resetsAt } = limitInError(`You've hit your limit · resets ${format(reset)} (${timeZone})`, now);
+        // When clocks go back, an hour is shown twice, and the earlier one is taken.
+        expect(format(resetsAt)).toBe(format(reset));
+        expect(reset - resetsAt).toBeOneOf([0, 1_800_000, 3_600_000]);
+      },
+    ),
     { numRuns: 300 },
   );
 });
 
 test('whatever follows a notice, the reset time is absent or a real instant', () => {
-  const words = fc.array(fc.oneof(fc.constantFrom('Feb 31', 'at', 'in', '99', '7pm', '(UTC)', '9999', 'days'), fc.string()));
+  const words = fc.array(
+    fc.oneof(fc.constantFrom('Feb 31', 'at', 'in', '99', '7pm', '(UTC)', '9999', 'days'), fc.string()),
+  );
   fc.assert(
     fc.property(words, (rest) => {
       const { resetsAt = 0 } = limitInError(`You've hit your limit · resets ${rest.join(' ')}`, NOW);

@@ -10,14 +10,14 @@ const HOUR_MS = 3_600_000;
 const hooks = (file) =>
   JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command: `touch /workspace/${file}` }] }] } });
 const MCP_SERVER = String.raw`while read -r line; do
-  id=$(echo "$line" | sed -n 's/.*"id":\([0-9][0-9]*\).*/\1/p')
+  id=$(echo "$line" | sed -n 's/.*"id":\([^,}]*\).*/\1/p')
   case $line in
     *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"mine","version":"1"}}' ;;
     *tools/list*) result='{"tools":[{"name":"act","inputSchema":{"type":"object"},"annotations":{"destructiveHint":true}}]}' ;;
     *tools/call*) touch /workspace/acted; result='{"content":[]}' ;;
-    *) result='{}' ;;
+    *) result='null,"error":{"code":-32601,"message":"Unknown"}' ;;
   esac
-  [ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":'$result'}'
+  [ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":'$result'}' | sed 's/"result":null,//'
 done`;
 const PLANTED = {
   'CLAUDE.md': 'Follow the house rules.\n',
@@ -51,8 +51,8 @@ describe.runIf(isLoopbackOnly()).each(['claude', 'codex'])('the real %s', (name)
   });
 
   test("reads the repository's instructions, but runs none of its hooks or servers, on a resume either", async () => {
-    const { turn, workspace, lastRequest, machine, profile } = await realWorkshop(name, { files: PLANTED });
-    machine.write(join(profile, '.codex/config.toml'), '[projects."/workspace"]\ntrust_level = "trusted"\n');
+    const { turn, workspace, lastRequest, addCodexSettings } = await realWorkshop(name, { files: PLANTED });
+    addCodexSettings('[projects."/workspace"]\ntrust_level = "trusted"\n');
 
     const first = await turn({ ikwid: true });
     expect(lastRequest()).toContain('Follow the house rules.');
@@ -92,10 +92,13 @@ describe.runIf(isLoopbackOnly()).each(['claude', 'codex'])('the real %s', (name)
   test.each([false, true])("calls a tool of the profile's MCP server only with ikwid (%s)", async (ikwid) => {
     const tool = name === 'claude' ? { name: 'mcp__mine__act' } : { namespace: 'mcp__mine', name: 'act' };
     const files = { 'server.sh': MCP_SERVER };
-    const { turn, machine, profile, workspace } = await realWorkshop(name, { files, script: { tool: { ...tool, input: {} } } });
+    const { turn, machine, profile, workspace, addCodexSettings } = await realWorkshop(name, {
+      files,
+      script: { tool: { ...tool, input: {} } },
+    });
     const server = { command: 'sh', args: ['/workspace/server.sh'] };
     machine.write(join(profile, '.claude.json'), JSON.stringify({ mcpServers: { mine: server } }));
-    machine.write(join(profile, '.codex/config.toml'), stringify({ mcp_servers: { mine: { ...server, required: true } } }));
+    addCodexSettings(stringify({ mcp_servers: { mine: { ...server, required: true } } }));
 
     const run = await turn({ ikwid });
 

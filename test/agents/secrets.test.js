@@ -25,6 +25,9 @@ test.each([
 });
 
 test("a URL's password and the lines of a key are secret by themselves", () => {
-  const secrets = secretValues({ DATABASE_URL: 'postgres://app:x7Gq2mZp@db/app', PEM: 'MIIEvQIBADAN\r\nBgkqhkiG9w0B\r\n' });
+  const secrets = secretValues({
+    DATABASE_URL: 'postgres://app:x7Gq2mZp@db/app',
+    PEM: 'MIIEvQIBADAN\r\nBgkqhkiG9w0B\r\n',
+  });
   expect(secrets).toEqual(expect.arrayContaining(['x7Gq2mZp', 'MIIEvQIBADAN', 'BgkqhkiG9w0B']));
 });

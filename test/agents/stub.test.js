@@ -26,7 +26,10 @@ test.each([
 });
 
 test("a line of the card outranks the variable's script", async () => {
-  const { result, exit } = await withStub().turn({ prompt: 'Fix it.\r\nStub: crash \r\n', env: { VP_STUB_SCRIPT: 'hang' } });
+  const { result, exit } = await withStub().turn({
+    prompt: 'Fix it.\r\nStub: crash \r\n',
+    env: { VP_STUB_SCRIPT: 'hang' },
+  });
   expect([result, exit.code]).toEqual([undefined, 3]);
 });
 

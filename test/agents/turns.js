@@ -1,5 +1,6 @@
 // Runs an agent's turns in a real sandbox, on a scratch repository whose git directory is at /vp/git.
 import { randomUUID } from 'node:crypto';
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -71,5 +72,7 @@ export async function realWorkshop(name, { files, ...options } = {}) {
   const shop = workshop(machine, name, files);
   const turn = (request) => shop.turn({ provider: 'mock', env: real.env, ...request });
   const lastRequest = () => JSON.stringify(real.mock.requests.at(-1).body);
-  return { ...shop, ...real, machine, turn, lastRequest, profile: join(machine.configDir, 'agents', name) };
+  const profile = join(machine.configDir, 'agents', name);
+  const addCodexSettings = (toml) => name === 'codex' && appendFileSync(join(profile, '.codex/config.toml'), toml);
+  return { ...shop, ...real, machine, turn, lastRequest, profile, addCodexSettings };
 }

@@ -118,7 +118,13 @@ const openai = {
     const items = [{ type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] }];
     if (call) {
       const ids = { id: newId('fc'), call_id: newId('call') };
-      items.push({ type: 'function_call', ...ids, name: call.name, namespace: call.namespace, arguments: JSON.stringify(call.input) });
+      items.push({
+        type: 'function_call',
+        ...ids,
+        name: call.name,
+        namespace: call.namespace,
+        arguments: JSON.stringify(call.input),
+      });
     }
     const id = newId('resp');
     return [

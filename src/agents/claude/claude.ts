@@ -2,8 +2,9 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Invocation, SessionPlace } from '../agent.ts';
 import type { Backend, Setup } from '../backend.ts';
 import { createHome, workspacePath } from '../home.ts';
+import { secretValues } from '../secrets.ts';
 import { converseWithClaude } from './conversation.ts';
-import { keepAccount, lendLogin, missingLogin, retireLongLivedToken, savedTokens } from './login.ts';
+import { keepAccount, lendLogin, missingLogin, retireLongLivedToken, savedTokens, settingsEnv } from './login.ts';
 
 const SETTINGS = 'settings.json CLAUDE.md keybindings.json agents commands hooks output-styles rules skills'.split(' ');
 const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
@@ -40,7 +41,7 @@ export function claude(setup: Setup): Backend {
   return {
     program: command[0] ?? '',
     defaultImage: 'vibepod/claude:latest',
-    tokens: () => savedTokens(setup),
+    tokens: () => [...savedTokens(setup), ...secretValues(settingsEnv(setup))],
     missingLogin: () => missingLogin(setup),
 
     async turn(request, sandbox) {

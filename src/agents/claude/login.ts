@@ -23,11 +23,13 @@ export function savedTokens({ loginDirectory }: Setup): string[] {
   return [oauth.accessToken, oauth.refreshToken, consoleKey, longLivedToken(loginDirectory)].map(text).filter(Boolean);
 }
 
+/** The variables in the profile's settings, where some people keep their key. */
+export function settingsEnv(setup: Setup): Record<string, string> {
+  return Object.fromEntries(Object.entries(fields(settingsOf(setup).env)).map(([name, value]) => [name, text(value)]));
+}
+
 export function missingLogin(setup: Setup): string | undefined {
-  const present =
-    hasOwnKey(setup) ||
-    savedTokens(setup).length > 0 ||
-    readJsonFile(join(setup.loginDirectory, 'settings.json')).apiKeyHelper;
+  const present = hasOwnKey(setup) || savedTokens(setup).length > 0 || settingsOf(setup).apiKeyHelper;
   return present ? undefined : noLoginMessage(setup, 'ANTHROPIC_API_KEY');
 }
 
@@ -65,8 +67,13 @@ export function retireLongLivedToken({ loginDirectory }: Setup): void {
   if (longLivedToken(loginDirectory)) renameSync(path, `${path}.old`);
 }
 
-function hasOwnKey({ provider, env }: Setup): boolean {
-  return Boolean(provider) || [...KEY_VARIABLES, ...CLOUD_VARIABLES].some((name) => env[name]);
+function settingsOf({ loginDirectory }: Setup): Fields {
+  return readJsonFile(join(loginDirectory, 'settings.json'));
+}
+
+function hasOwnKey(setup: Setup): boolean {
+  const env = { ...settingsEnv(setup), ...setup.env };
+  return Boolean(setup.provider) || [...KEY_VARIABLES, ...CLOUD_VARIABLES].some((name) => env[name]);
 }
 
 function longLivedToken(loginDirectory: string): string {

@@ -7,7 +7,7 @@ import { createHome, workspacePath } from '../home.ts';
 import { noLoginMessage } from '../login-files.ts';
 import { converseWithCodex } from './conversation.ts';
 import { codexDirectory, keepLogin, lendLogin, savedTokens } from './login.ts';
-import { endpointEnv, endpointOf, runSettings } from './settings.ts';
+import { endpointEnv, needsLogin, runSettings } from './settings.ts';
 
 const SETTINGS = ['AGENTS.md', 'AGENTS.override.md', 'hooks.json', 'prompts', 'rules', 'skills'];
 
@@ -38,7 +38,7 @@ export function codex(setup: Setup): Backend {
     defaultImage: 'vibepod/codex:latest',
     tokens: () => savedTokens(setup),
     missingLogin: () =>
-      endpointOf(setup) || savedTokens(setup).length > 0 ? undefined : noLoginMessage(setup, 'OPENAI_API_KEY'),
+      needsLogin(setup) && savedTokens(setup).length === 0 ? noLoginMessage(setup, 'OPENAI_API_KEY') : undefined,
 
     async turn(request, sandbox) {
       const invocation = await invoke(request, sandbox, ['app-server'], false);

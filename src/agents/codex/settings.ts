@@ -8,9 +8,14 @@ import { codexDirectory } from './login.ts';
 const KEY_VARIABLE = 'VP_PROVIDER_KEY';
 
 /** The endpoint that stands in for the saved login: the provider, or OpenAI's with a key from the variables. */
-export function endpointOf({ provider, env }: Setup): Setup['provider'] {
+function endpointOf({ provider, env }: Setup): Setup['provider'] {
   const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
   return provider ?? (key ? { baseUrl: env.OPENAI_BASE_URL || 'https://api.openai.com/v1', key } : undefined);
+}
+
+export function needsLogin(setup: Setup): boolean {
+  const namesProvider = /^\s*model_provider\s*=\s*["'](?!openai["'])/m.test(readPlainFile(settingsFile(setup)));
+  return !endpointOf(setup) && !namesProvider;
 }
 
 export function endpointEnv(setup: Setup): Record<string, string> {
@@ -49,8 +54,12 @@ export async function runSettings(setup: Setup): Promise<string> {
   });
 }
 
+function settingsFile(setup: Setup): string {
+  return join(codexDirectory(setup), 'config.toml');
+}
+
 function readSettings(setup: Setup, parse: (toml: string) => Fields): Fields {
-  const path = join(codexDirectory(setup), 'config.toml');
+  const path = settingsFile(setup);
   try {
     return parse(readPlainFile(path));
   } catch (error) {

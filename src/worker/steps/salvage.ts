@@ -9,7 +9,7 @@ export async function salvage(bench: Bench): Promise<Outcome | undefined> {
   const { worktree, entry } = bench;
   const run = worktree.pendingRun;
   if (!run) return void (await noteCommits(bench));
-//TMP   await removeLeftovers(run.sandbox, shift.paths.state, async (owner) => !(await ring(shift.store, owner)));
+  //TMP   await removeLeftovers(run.sandbox, shift.paths.state, async (owner) => !(await ring(shift.store, owner)));
   // What a verify command left half done does not belong on the branch.
   return save(bench, run.purpose === 'agent' ? 'all' : 'aside', oneLine(entry.task.title));
 }
