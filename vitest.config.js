@@ -10,6 +10,7 @@ export default defineConfig({
   plugins: [shellScriptsAsText],
   test: {
     include: ['test/**/*.test.js'],
+    globalSetup: ['test/support/sandboxes-setup.js'],
     setupFiles: ['test/support/seed.js'],
     maxWorkers: 3,
     testTimeout: 90_000,

@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import { codeOf, messageOf } from '../errors.ts';
 import { oneLine } from '../text/plain.ts';
 import { exitOf } from './entry.ts';
+import { withoutInherited } from './inherited.ts';
 import { takePipe } from './pipes.ts';
 import { type Exit, SandboxError } from './sandbox.ts';
 
@@ -69,7 +70,10 @@ async function startChild(
   stdio: ('pipe' | 'inherit' | number)[],
 ): Promise<Child & Pick<ChildProcess, 'stdin'>> {
   try {
-    const child = spawn(program, args, { ...options, stdio: [...stdio, ...Array<'pipe'>(channels).fill('pipe')] });
+    const child = spawn(program, args, {
+      ...options,
+      stdio: withoutInherited([...stdio, ...Array<'pipe'>(channels).fill('pipe')]),
+    });
     const pid = child.pid ?? (await new Promise<never>((_, reject) => child.once('error', reject)));
     // A run may end without reading what we wrote.
     for (const stream of child.stdio) stream?.on('error', () => {});

@@ -72,9 +72,11 @@ function automaticKinds({ config, agent }: SandboxRequest, overlay: string | und
   return agent.defaultImage ? ['bubblewrap', 'docker', 'podman'] : ['bubblewrap'];
 }
 
+/** Checks one kind of sandbox and returns it, or throws a SandboxError that says why it will not do. */
 async function open(kind: ConfiningKind, request: SandboxRequest, setting: Setting): Promise<Opened> {
   if (kind === 'bubblewrap') return openBubblewrap(request, setting);
-  throw new SandboxError(`${kind} is not supported.`, EXIT.noSandbox); //OCI
+  const { openContainers } = await import('./oci/open.ts');
+  return openContainers(kind, request, setting);
 }
 
 async function openUnconfined({ config, agent }: SandboxRequest): Promise<Sandbox> {

@@ -12,12 +12,6 @@ export function foldersOf(path: string): string[] {
   return [...new Set(path.split(delimiter).filter(isAbsolute))];
 }
 
-/** A command that succeeds where `program` could be started. */
-export function lookFor(program: string): string[] {
-  const script = 'p=$(command -v -- "$1") && case $p in */*) [ -f "$p" ] && [ -x "$p" ]; esac';
-  return ['/bin/sh', '-c', script, 'sh', program];
-}
-
 export function isProgram(file: string): boolean {
   try {
     if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;

@@ -19,9 +19,6 @@ export interface SandboxRequest {
   onNotice(text: string): void;
 }
 
-/** Checks one kind of sandbox and returns it, or throws a SandboxError that says why it will not do. */
-export type Opener = (request: SandboxRequest, setting: Setting) => Promise<Opened>;
-
 export interface Setting {
   shell: ShellSettings;
   /** The folder of the overlay that applies. */

@@ -1,7 +1,7 @@
 // A throw-away machine for one test: its own home, config and state, and `vp` run as a user would.
 import { execFileSync, spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -14,7 +14,8 @@ export const VP = join(PROJECT_ROOT, 'bin/vp');
 // Never the caller's PATH, which may hold agent programs with real logins.
 export const SYSTEM_PATH = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
 
-export function scratch({ env: extraEnv } = {}) {
+/** `user` comes from `sandboxed` in sandboxes.js: the machine's files are then theirs, and its commands run as them. */
+export function scratch({ env: extraEnv, user } = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'vp-test-')));
   const home = join(root, 'home');
   const configDir = join(home, '.config/vibepod');
@@ -34,12 +35,19 @@ export function scratch({ env: extraEnv } = {}) {
     const file = path.startsWith('/') ? path : join(root, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, content, { mode });
+    for (let made = file; user && made.startsWith(root); made = dirname(made)) chownSync(made, user.uid, user.gid);
     return file;
   }
 
-  function git(cwd, ...args) {
-    return execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  const asUser = (cwd) => (user ? [...user.through, 'env', `--chdir=${cwd}`] : []);
+
+  /** Runs a program as the machine's user, and returns its stdout or throws. */
+  function run(program, args, cwd = home) {
+    const [first, ...rest] = [...asUser(cwd), program, ...args];
+    return execFileSync(first, rest, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
   }
+
+  const git = (cwd, ...args) => run('git', args, cwd);
 
   /** A repository with one commit on `main`. */
   function repository(name = 'app', files = { 'README.md': 'An app.\n' }, initArgs = []) {
@@ -52,8 +60,8 @@ export function scratch({ env: extraEnv } = {}) {
   }
 
   /** Starts `vp`. `until` waits for its output to match; `done` gives `{ code, signal, stdout, stderr, output }`. */
-  function start(args, { cwd = home, env: more, input, through = [] } = {}) {
-    const [program, ...rest] = [...through, process.execPath, VP, ...args];
+  function start(args, { cwd = home, env: more, input, through = [], script = VP } = {}) {
+    const [program, ...rest] = [...asUser(cwd), ...through, process.execPath, script, ...args];
     const child = spawn(program, rest, { cwd, env: { ...env, ...more } });
     const seen = { stdout: '', stderr: '', output: '' };
     const changes = new EventEmitter();
@@ -95,5 +103,6 @@ export function scratch({ env: extraEnv } = {}) {
   const configure = (settings) => write(join(configDir, 'config.yaml'), stringify(settings));
 
   write(join(home, '.gitconfig'), '[user]\n\tname = Test\n\temail = test@example.invalid\n');
-  return { root, home, configDir, stateDir, env, write, git, repository, configure, start, vp, ok, json };
+  const uid = user?.uid ?? process.getuid();
+  return { uid, root, home, configDir, stateDir, env, write, run, git, repository, configure, start, vp, ok, json };
 }

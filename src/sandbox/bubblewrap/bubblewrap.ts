@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
@@ -7,7 +6,8 @@ import { type Child, type ChildRequest, failureOf, send, startOnTerminal, startP
 import { admit, entryArguments, greeted, shellWord } from '../entry.ts';
 import { installLine } from '../install-line.ts';
 import type { Job, Plan } from '../plan.ts';
-import { findProgram, lookFor } from '../programs.ts';
+import { hasProgram } from '../probe.ts';
+import { findProgram } from '../programs.ts';
 import { type Confined, type Exit, type Sandbox, SandboxError } from '../sandbox.ts';
 import { bwrapArguments, madeFiles, STATUS_FD } from './arguments.ts';
 import type { HostView } from './host-view.ts';
@@ -32,10 +32,7 @@ export class Bubblewrap implements Sandbox {
 
   pathOf: Sandbox['pathOf'] = (mount) => mount.target;
 
-  has: Sandbox['has'] = async (program, mounts) => {
-    const { code } = await this.probe({ command: lookFor(program), mounts, offline: true });
-    return code === 0;
-  };
+  has: Sandbox['has'] = (program, mounts) => hasProgram(this.start, program, mounts);
 
   start = async (job: Job): Promise<Confined> => {
     const { child, signal, exited } = await this.#run(job, startPiped);
@@ -60,14 +57,6 @@ export class Bubblewrap implements Sandbox {
     process.on('SIGWINCH', resize);
     return exited.finally(() => process.off('SIGWINCH', resize));
   };
-
-  /** Runs a command for its exit alone. */
-  async probe(job: Pick<Job, 'command' | 'mounts' | 'offline'>): Promise<Exit> {
-    const run = await this.start({ id: randomUUID(), owner: '', env: {}, ...job });
-    run.stdout.resume();
-    run.stderr.resume();
-    return run.exited;
-  }
 
   async #run<Carrier extends Child & { stdout?: Readable; stderr?: Readable }>(
     job: Job,

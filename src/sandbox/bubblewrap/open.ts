@@ -2,8 +2,9 @@ import { accessSync, constants } from 'node:fs';
 import { EXIT, messageOf } from '../../errors.ts';
 import { installLine } from '../install-line.ts';
 import { planner } from '../plan.ts';
+import { tryNetwork } from '../probe.ts';
 import { findProgram } from '../programs.ts';
-import { isInWorkspace, notOnPath, type Opener } from '../request.ts';
+import { isInWorkspace, notOnPath, type Opened, type SandboxRequest, type Setting } from '../request.ts';
 import { SandboxError } from '../sandbox.ts';
 import { headOf } from '../toolchains/files.ts';
 import { Bubblewrap } from './bubblewrap.ts';
@@ -12,7 +13,10 @@ import type { Tools } from './network.ts';
 
 const OTHER_NETWORKS = 'or choose --network none, or --network host, which lets runs reach your local services';
 
-export const openBubblewrap: Opener = async ({ config, paths, repositoryRoot, agent }, { shell, proof }) => {
+export async function openBubblewrap(
+  { config, paths, repositoryRoot, agent }: SandboxRequest,
+  { shell, proof }: Setting,
+): Promise<Opened> {
   if (![undefined, 'none', 'host'].includes(config.network)) {
     throw new SandboxError(
       `bubblewrap cannot join the container network "${config.network}". Use --sandbox docker or --sandbox podman.`,
@@ -25,7 +29,7 @@ export const openBubblewrap: Opener = async ({ config, paths, repositoryRoot, ag
 
   const found = findProgram(agent.program, shell.path) ?? null;
   if (proof === undefined) {
-    await sandbox.probe({ command: ['/bin/sh', '-c', ''], mounts: [] }).catch((error) => {
+    await tryNetwork(sandbox.start).catch((error) => {
       throw new SandboxError(`${messageOf(error)}${namespaceAdvice()}`, EXIT.noSandbox);
     });
   }
@@ -36,7 +40,7 @@ export const openBubblewrap: Opener = async ({ config, paths, repositoryRoot, ag
     );
   }
   return { sandbox, proof: found };
-};
+}
 
 function findTools(path: string, outbound: boolean): Tools {
   const missing = (message: string): SandboxError => new SandboxError(message, EXIT.noSandbox);
