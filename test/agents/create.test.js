@@ -8,7 +8,7 @@ function withProgram(script, settings, more) {
   const machine = scratch();
   const tools = join(machine.write('tools/agent.sh', script), '..');
   const mine = { command: ['sh', `${tools}/agent.sh`], mounts: [`${tools}:ro`], ...settings };
-  machine.configure({ sandbox: 'bubblewrap', agents: { mine }, ...more });
+  machine.configure({ sandbox: 'bubblewrap', network: 'none', agents: { mine }, ...more });
   return workshop(machine, 'mine');
 }
 
@@ -88,7 +88,7 @@ test('links in a profile are not followed into the host', async () => {
     '-c',
     'cd "$CLAUDE_CONFIG_DIR"; cat CLAUDE.md .credentials.json .claude.json; echo "$CLAUDE_CODE_OAUTH_TOKEN"',
   ];
-  machine.configure({ sandbox: 'bubblewrap', agents: { claude: { command } } });
+  machine.configure({ sandbox: 'bubblewrap', network: 'none', agents: { claude: { command } } });
   mkdirSync(profile, { recursive: true });
   const personal = machine.write(join(machine.home, 'personal'), '{"personal":1}');
   for (const name of ['CLAUDE.md', '.credentials.json', '.claude.json', 'oauth-token'])
@@ -99,7 +99,7 @@ test('links in a profile are not followed into the host', async () => {
 
 test("a broken config.toml in codex's profile is named, with its line", async () => {
   const machine = scratch();
-  machine.configure({ sandbox: 'bubblewrap', agents: { codex: { command: ['true'] } } });
+  machine.configure({ sandbox: 'bubblewrap', network: 'none', agents: { codex: { command: ['true'] } } });
   machine.write(join(machine.configDir, 'agents/codex/.codex/config.toml'), '\ufeffa = 1\r\nmodel = unquoted\r\n');
   await expect(workshop(machine, 'codex').turn()).rejects.toThrow(/config\.toml cannot be read.*line 2/);
 });

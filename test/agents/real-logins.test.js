@@ -41,7 +41,7 @@ describe.runIf(isLoopbackOnly())('a saved login', () => {
   test('of codex is refreshed once, and the new token survives a kill', async () => {
     const { turn, mock, machine, profile, config } = await realWorkshop('codex', { script: { scenario: 'text' } });
     const issuer = await startLoginServer();
-    machine.configure({ ...config, sandbox: 'bubblewrap', hostPorts: [issuer.port] });
+    machine.configure({ ...config, sandbox: 'bubblewrap', network: 'none', hostPorts: [issuer.port] });
     const features = 'features = { plugins = false, apps = false, enable_request_compression = false }';
     machine.write(join(profile, '.codex/config.toml'), `chatgpt_base_url = "${mock.url}"\n${features}\n`);
     const file = machine.write(join(profile, '.codex/auth.json'), JSON.stringify(codexLogin('dummy-old', 1000)));

@@ -4,7 +4,7 @@ import { agentOn, workshop } from './turns.js';
 
 function withStub() {
   const machine = scratch();
-  machine.configure({ sandbox: 'bubblewrap' });
+  machine.configure({ sandbox: 'bubblewrap', network: 'none' });
   return workshop(machine, 'stub');
 }
 

@@ -68,7 +68,7 @@ export function workshop(machine, name, files) {
 export async function realWorkshop(name, { files, ...options } = {}) {
   const machine = scratch();
   const real = await realAgent(machine, name, options);
-  machine.configure({ ...real.config, sandbox: 'bubblewrap' });
+  machine.configure({ ...real.config, sandbox: 'bubblewrap', network: 'none' });
   const shop = workshop(machine, name, files);
   const turn = (request) => shop.turn({ provider: 'mock', env: real.env, ...request });
   const lastRequest = () => JSON.stringify(real.mock.requests.at(-1).body);

@@ -12,6 +12,7 @@ function withClaude(script) {
   const machine = scratch();
   machine.configure({
     sandbox: 'bubblewrap',
+    network: 'none',
     agents: { claude: { command: ['sh', '-c', script, 'claude'], init: ['false'] } },
   });
   return { machine, profile: join(machine.configDir, 'agents/claude') };
@@ -25,7 +26,7 @@ withRealAgents.each(['a first', 'a new'])(
     const command = ['sh', '-c', `exec ${programOf('codex')} "$@" --experimental_issuer ${issuer.url}`, 'codex'];
     const env = { CODEX_REVOKE_TOKEN_URL_OVERRIDE: `${issuer.url}/oauth/revoke` };
     const { config } = await realAgent(machine, 'codex', { settings: { command, env } });
-    machine.configure({ ...config, sandbox: 'bubblewrap', hostPorts: [issuer.port] });
+    machine.configure({ ...config, sandbox: 'bubblewrap', network: 'none', hostPorts: [issuer.port] });
     await machine.ok(['profile', 'create', 'work']);
     const file = join(machine.configDir, 'profiles/work/agents/codex/.codex/auth.json');
     if (which === 'a new') machine.write(file, JSON.stringify(codexLogin('dummy-old')));

@@ -13,6 +13,7 @@ function withShell(settings) {
   allow(cwd);
   machine.configure({
     sandbox: 'bubblewrap',
+    network: 'none',
     default_agent: 'shell',
     agents: { shell: { command: ['sh', '-c'] } },
     ...settings,
@@ -66,7 +67,7 @@ describe.runIf(isLoopbackOnly()).each(['bubblewrap', 'none'])('with the sandbox 
   async function withReal(name) {
     const { machine, run } = withShell();
     const real = await realAgent(machine, name, { script: { scenario: 'text' } });
-    machine.configure({ ...real.config, sandbox });
+    machine.configure({ ...real.config, sandbox, network: sandbox === 'none' ? 'host' : 'none' });
     return { ...real, machine, run, profile: join(machine.configDir, 'agents', name) };
   }
 
