@@ -1,7 +1,7 @@
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
-import type { Duplex, Readable, Writable } from 'node:stream';
+import { type Duplex, PassThrough, type Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { codeOf, messageOf } from '../errors.ts';
 import { oneLine } from '../text/plain.ts';
@@ -31,11 +31,17 @@ export interface ChildRequest extends Pick<SpawnOptions, 'cwd' | 'env' | 'detach
 }
 
 export async function startPiped(request: ChildRequest): Promise<Child & Streams> {
+  if (process.platform !== 'linux') {
+    const { stdio, ...child } = await startChild(request, ['pipe', 'pipe', 'pipe']);
+    // Node discards what is unread when a child exits.
+    const kept = (stream: Readable | null): Readable => (stream as Readable).pipe(new PassThrough());
+    return { ...child, stdin: stdio[0] as Writable, stdout: kept(stdio[1]), stderr: kept(stdio[2]) };
+  }
   const pipes = [takePipe(), takePipe()];
   const [stdout, stderr] = pipes.map(({ read }) => new Socket({ fd: read, writable: false })) as [Socket, Socket];
   try {
-    const { stdin, ...child } = await startChild(request, ['pipe', ...pipes.map(({ write }) => write)]);
-    return { ...child, stdin: stdin as Writable, stdout, stderr };
+    const { stdio, ...child } = await startChild(request, ['pipe', ...pipes.map(({ write }) => write)]);
+    return { ...child, stdin: stdio[0] as Writable, stdout, stderr };
   } catch (error) {
     stdout.destroy();
     stderr.destroy();
@@ -68,7 +74,7 @@ export function send(pid: number, signal: NodeJS.Signals): void {
 async function startChild(
   { command: [program = '', ...args], channels, ...options }: ChildRequest,
   stdio: ('pipe' | 'inherit' | number)[],
-): Promise<Child & Pick<ChildProcess, 'stdin'>> {
+): Promise<Child & Pick<ChildProcess, 'stdio'>> {
   try {
     const child = spawn(program, args, {
       ...options,
@@ -79,7 +85,7 @@ async function startChild(
     for (const stream of child.stdio) stream?.on('error', () => {});
     return {
       pid,
-      stdin: child.stdin,
+      stdio: child.stdio,
       channel: (descriptor) => child.stdio[descriptor] as Duplex,
       exited: new Promise((resolve) => child.once('exit', (code, signal) => resolve(exitOf(code, signal)))),
     };

@@ -30,16 +30,18 @@ rootless_storage_path = "${folder}/graph"
 runroot = "${folder}/run"
 `;
 
-export async function startDocker(folder, tar, onStop) {
+export async function startDocker(folder, tar, onStop, { through = [] } = {}) {
   mkdirSync(folder);
   writeFileSync(join(folder, 'daemon.json'), '{}');
   const env = { DOCKER_HOST: `unix://${folder}/socket` };
   const args = [
     ...[`--config-file=${folder}/daemon.json`, `--data-root=${folder}/data`, `--exec-root=${folder}/exec`],
     ...[`--host=${env.DOCKER_HOST}`, `--pidfile=${folder}/pid`, `--group=${ORDINARY_ID}`],
-    ...['--bridge=none', '--iptables=false', '--ip-forward=false', '--ip-masq=false'],
+    ...['--iptables=false', '--ip-forward=false', '--ip-masq=false'],
+    // A bridge is made only in a network of the test's own.
+    ...(through.length > 0 ? [] : ['--bridge=none']),
   ];
-  const daemon = spawn('setpriv', ['--pdeathsig=TERM', 'dockerd', ...args], {
+  const daemon = spawn('setpriv', ['--pdeathsig=TERM', ...through, 'dockerd', ...args], {
     env: { PATH },
     stdio: ['ignore', 'ignore', 'pipe'],
   });
@@ -61,9 +63,9 @@ export async function startDocker(folder, tar, onStop) {
   return env;
 }
 
-export function startPodman(folder, tar, onStop, user) {
+export function startPodman(folder, tar, onStop, { through = [], uid, gid } = {}) {
   mkdirSync(folder);
-  if (user) chownSync(folder, user.uid, user.gid);
+  if (uid) chownSync(folder, uid, gid);
   const env = {
     CONTAINERS_CONF: join(folder, 'containers.conf'),
     CONTAINERS_STORAGE_CONF: join(folder, 'storage.conf'),
@@ -71,7 +73,7 @@ export function startPodman(folder, tar, onStop, user) {
   };
   writeFileSync(env.CONTAINERS_CONF, containersConf(folder));
   writeFileSync(env.CONTAINERS_STORAGE_CONF, storageConf(folder));
-  const podman = [...(user?.through ?? []), 'podman'];
+  const podman = [...through, 'podman'];
   onStop(() => {
     const attempt = (...args) =>
       spawnSync(podman[0], [...podman.slice(1), ...args], { cwd: '/', env: { ...env, PATH, HOME: folder } });

@@ -78,7 +78,8 @@ function succeeds(script) {
   return spawnSync('sh', ['-c', script], { env: { PATH: SYSTEM_PATH } }).status === 0;
 }
 
-async function provided(context, name) {
+/** What the global set-up makes under this name, made on first use. */
+export async function provided(context, name) {
   const response = await new Promise((resolve, reject) => {
     get({ socketPath: inject('sandboxServices'), path: `/${name}` }, resolve).on('error', reject);
   });

@@ -7,6 +7,9 @@ import { resolverOf } from './network.ts';
 
 export const STATUS_FD = 4;
 
+// Root may write these without any capability, and bwrap leaves them writable.
+const KERNEL_SETTINGS = ['/proc/sys', '/proc/sysrq-trigger'];
+
 /** A file that bwrap reads from a descriptor and shows in place of the host's. */
 export interface MadeFile {
   descriptor: number;
@@ -35,6 +38,7 @@ export function bwrapArguments(plan: Plan, view: HostView, files: MadeFile[]): s
     ...view.mounts,
     ...files.flatMap(({ descriptor, path }) => ['--ro-bind-data', `${descriptor}`, path]),
     ...['--proc', '/proc', '--dev', '/dev'],
+    ...(process.getuid?.() === 0 ? KERNEL_SETTINGS.flatMap((path) => ['--ro-bind-try', path, path]) : []),
     ...plan.mounts.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
     ...plan.covered.flatMap((path) => ['--tmpfs', path]),
     ...['--chdir', plan.workingDirectory],

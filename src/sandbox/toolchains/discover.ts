@@ -49,13 +49,22 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
     return real;
   }
 
+  // A version manager's folder of versions may link to one that was built elsewhere.
+  function addRoot(path: string): boolean {
+    const root = show(path);
+    for (const versions of root ? [join(root, 'versions'), join(root, 'toolchains')] : []) {
+      for (const entry of entriesOf(versions)) if (entry.isSymbolicLink()) addFolder(join(versions, entry.name, 'bin'));
+    }
+    return root !== undefined;
+  }
+
   function addFolder(path: string): boolean {
     const folder = show(path);
     if (!folder || visited.has(folder)) return folder !== undefined;
     visited.add(folder);
     if (!isSystem(folder)) {
       const layout = layoutOf(folder, home);
-      layout.roots.forEach(show);
+      layout.roots.forEach(addRoot);
       layout.programFolders?.forEach(addFolder);
       Object.assign(variables, layout.variables);
     }
@@ -87,7 +96,7 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
     if (!isAbsolute(value) || addFolder(join(value, 'bin')) || show(value)) variables[name] = value;
   }
   const rustupHome = shell.variables.RUSTUP_HOME ?? join(home, '.rustup');
-  if (findProgram('rustup', shell.path) && show(rustupHome)) variables.RUSTUP_HOME = rustupHome;
+  if (findProgram('rustup', shell.path) && addRoot(rustupHome)) variables.RUSTUP_HOME = rustupHome;
   variables.PATH = [...new Set([...path, '/usr/bin', '/bin'])].join(':');
 
   const all = [...roots];
