@@ -37,7 +37,7 @@ describe.for(CASES)('%s, as %s', ([kind, , options]) => {
 
     expect(result).toMatchObject({ exit: { code: 0 }, stderr: '' });
     expect(result.stdout.split('\n')).toEqual([
-      `${machine.uid} ${machine.run('whoami', [])} /workspace 1`,
+      `${machine.uid} ${machine.run('sh', ['-c', 'whoami || echo vp'])} /workspace 1`,
       'CapEff:\t0000000000000000',
       'NoNewPrivs:\t1',
       'fenced pointer',

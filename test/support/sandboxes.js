@@ -63,10 +63,15 @@ function lackOf(kind) {
 function findLack(kind) {
   if (kind === 'none') return undefined;
   if (process.platform !== 'linux') return 'needs Linux';
-  if (kind === 'podman') return lackOfPrograms(['podman', 'runc']);
+  if (kind === 'podman') return lackOfPrograms(['podman', 'runc']) ?? lackOfSubordinateIds();
   if (kind === 'docker') return IS_ROOT ? lackOfPrograms(['docker', 'dockerd']) : 'needs root, for a private dockerd';
   const works = succeeds('bwrap --unshare-net --unshare-pid --ro-bind / / --proc /proc true');
   return works ? undefined : 'needs a working bubblewrap';
+}
+
+function lackOfSubordinateIds() {
+  const has = IS_ROOT || succeeds('grep -qE "^($(id -u)|$(id -un)):" /etc/subuid');
+  return has ? undefined : 'needs an entry in /etc/subuid, for rootless Podman';
 }
 
 function lackOfPrograms(programs) {

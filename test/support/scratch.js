@@ -26,7 +26,8 @@ export function scratch({ env: extraEnv, user } = {}) {
   onTestFinished(async () => {
     for (const { child } of started) child.kill('SIGKILL');
     await Promise.all(started.map(({ done }) => done));
-    execFileSync('chmod', ['-R', 'u+rwX', root]);
+    // Folders only: a file here may be a hard link to a real toolchain's.
+    execFileSync('find', [root, '-type', 'd', '!', '-perm', '-700', '-exec', 'chmod', 'u+rwx', '{}', ';']);
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 

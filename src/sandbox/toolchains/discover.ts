@@ -4,7 +4,7 @@ import { depthOf, isWithin } from '../paths.ts';
 import { findProgram, foldersOf, isProgram } from '../programs.ts';
 import { entriesOf, realPathOf } from './files.ts';
 import { layoutOf, programsNamedBy, rootOfProgram } from './layouts.ts';
-import { followLinks } from './links.ts';
+import { LinkTrail } from './links.ts';
 import type { ShellSettings } from './shell-settings.ts';
 
 /** The part of the host that a run needs for its programs. */
@@ -30,10 +30,10 @@ const FOREIGN = /^\/(proc|sys|dev|workspace|vp|mnt\/[a-z])(\/|$)/;
 const SHARED_IN_HOME = ['.local/share', '.local/state', '.config', '.cache', '.cargo', '.ssh', '.claude', '.codex'];
 
 export function discoverToolchains({ shell, program, offLimits }: Search): Toolchains {
-  const links = new Map<string, string>();
-  const home = followLinks(homedir(), links) ?? homedir();
+  const trail = new LinkTrail();
+  const home = trail.follow(homedir()) ?? homedir();
   const shared = [home, '/var/tmp', ...SHARED_IN_HOME.map((name) => join(home, name))];
-  const system = SYSTEM.flatMap((folder) => followLinks(folder, links) ?? []);
+  const system = SYSTEM.flatMap((folder) => trail.follow(folder) ?? []);
   const roots = new Set(system);
   const variables: Record<string, string> = {};
   const visited = new Set<string>();
@@ -43,7 +43,7 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
   const isBarred = (real: string): boolean => FOREIGN.test(real) || offLimits.some((folder) => isWithin(real, folder));
 
   function show(path: string): string | undefined {
-    const real = followLinks(path, links);
+    const real = trail.follow(path);
     if (!real || isBarred(real) || depthOf(real) < 2 || shared.some((folder) => isWithin(folder, real))) return;
     if (!isSystem(real)) roots.add(real);
     return real;
@@ -78,7 +78,7 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
   }
 
   function addProgram(path: string): void {
-    const file = isProgram(path) && followLinks(path, links);
+    const file = isProgram(path) && trail.follow(path);
     if (!file || isBarred(file) || visited.has(file)) return;
     visited.add(file);
     if (!isSystem(file)) {
@@ -102,5 +102,5 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
   const all = [...roots];
   const isInner = (root: string): boolean =>
     all.some((other) => other !== root && isWithin(root, other) && !system.includes(other));
-  return { roots: all.filter((root) => !isInner(root)), links, variables };
+  return { roots: all.filter((root) => !isInner(root)), links: trail.links, variables };
 }

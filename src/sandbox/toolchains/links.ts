@@ -1,25 +1,32 @@
 import { lstatSync, readlinkSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 
-const MOST_LINKS = 40;
+/** Resolves paths, and keeps each symbolic link on the way so that a sandbox can repeat it. */
+export class LinkTrail {
+  /** Each link's target, by its place. */
+  readonly links = new Map<string, string>();
+  readonly #real = new Map<string, string | undefined>([['/', '/']]);
 
-/** The real path, or undefined when there is none. Adds each link on the way to `links`, so a sandbox can repeat it. */
-export function followLinks(path: string, links: Map<string, string>): string | undefined {
-  const remaining = path.split('/');
-  let real = '/';
-  let followed = 0;
-  try {
-    for (let name = remaining.shift(); name !== undefined; name = remaining.shift()) {
-      real = join(real, name);
-      if (!lstatSync(real).isSymbolicLink()) continue;
-      if (++followed > MOST_LINKS) return undefined;
-      const target = readlinkSync(real);
-      links.set(real, target);
-      remaining.unshift(...target.split('/'));
-      real = isAbsolute(target) ? '/' : dirname(real);
-    }
+  /** The real path, or undefined when there is none. */
+  follow(path: string): string | undefined {
+    if (this.#real.has(path)) return this.#real.get(path);
+    // A loop of links comes back to this entry, and ends there.
+    this.#real.set(path, undefined);
+    const parent = this.follow(dirname(path));
+    const real = parent && this.#step(parent, join(parent, basename(path)));
+    this.#real.set(path, real);
     return real;
-  } catch {
-    return undefined;
+  }
+
+  #step(parent: string, place: string): string | undefined {
+    try {
+      const stats = lstatSync(place, { throwIfNoEntry: false });
+      if (!stats?.isSymbolicLink()) return stats && place;
+      const target = readlinkSync(place);
+      this.links.set(place, target);
+      return this.follow(isAbsolute(target) ? target : `${parent}/${target}`);
+    } catch {
+      return undefined;
+    }
   }
 }
