@@ -1,4 +1,4 @@
-import { allow, isAllowed, requireAllowable } from '../config/allowed-dirs.ts';
+import { allow, isAllowed, notAllowedMessage, requireAllowable } from '../config/allowed-dirs.ts';
 import type { Paths } from '../config/paths.ts';
 import { UserError } from '../errors.ts';
 
@@ -7,11 +7,6 @@ export async function requireAllowed(paths: Paths, directory: string): Promise<v
   if (isAllowed(paths, directory)) return;
   const real = requireAllowable(directory);
   const { confirm } = await import('./confirm.ts');
-  if (!(await confirm(`Allow agents to work on ${real}?`))) {
-    const word = /^[\w./-]+$/.test(real) ? real : `'${real.replaceAll("'", "'\\''")}'`;
-    throw new UserError(
-      `${real} is not an allowed directory. To let agents work on it, run: vp config allow-dir ${word}`,
-    );
-  }
+  if (!(await confirm(`Allow agents to work on ${real}?`))) throw new UserError(notAllowedMessage(real));
   await allow(paths, real);
 }

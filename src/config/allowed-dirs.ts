@@ -84,3 +84,8 @@ function realPath(path: string): string {
   const absolute = expandPath(path);
   return existsSync(absolute) ? realpathSync(absolute) : join(realPath(dirname(absolute)), basename(absolute));
 }
+
+export function notAllowedMessage(directory: string): string {
+  const word = /^[\w./-]+$/.test(directory) ? directory : `'${directory.replaceAll("'", "'\\''")}'`;
+  return `${directory} is not an allowed directory. To let agents work on it, run: vp config allow-dir ${word}`;
+}

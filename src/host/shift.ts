@@ -1,5 +1,4 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
 import { createAgent } from '../agents/create.ts';
 import { loadConfig } from '../config/load.ts';
 import { expandPath, findPaths, type Paths } from '../config/paths.ts';
@@ -76,7 +75,6 @@ export async function withShift<Result>(
     closers.push(sites.close);
     const name = flags.name ?? `${agent.name}@${machineName()}`;
     const site = await sites.usual(interrupt);
-    if (site) requireWritable(site.worktrees.settings.folder);
     const missingLogin = agent.missingLogin();
     if (missingLogin) throw new UserError(missingLogin);
 
@@ -119,20 +117,6 @@ async function requireRepository(given: string): Promise<string> {
   if (root) return root;
   throw new UserError(
     `--repo ${given} ${existsSync(path) ? 'is not a git repository' : 'does not exist'}. Name a checkout.`,
-  );
-}
-
-function requireWritable(folder: string): void {
-  let existing = folder;
-  while (!existsSync(existing)) existing = dirname(existing);
-  try {
-    accessSync(existing, constants.W_OK);
-    if (statSync(existing).isDirectory()) return;
-  } catch {
-    // Refused below.
-  }
-  throw new UserError(
-    `Worktrees cannot go in ${folder}: ${existing} is not a folder that you can write. Use --worktree-dir.`,
   );
 }
 

@@ -1,11 +1,12 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { createAgent } from '../agents/create.ts';
 import type { Claim } from '../board/board.ts';
-import { isAllowed } from '../config/allowed-dirs.ts';
+import { isAllowed, notAllowedMessage } from '../config/allowed-dirs.ts';
 import { loadConfig } from '../config/load.ts';
 import { expandPath, type Paths } from '../config/paths.ts';
 import { configuredVerify } from '../config/verify-command.ts';
+import { UserError } from '../errors.ts';
 import { findBase } from '../git/base.ts';
 import { findRepository, type Repository } from '../git/checkout.ts';
 import { chooseSandbox } from '../sandbox/choose.ts';
@@ -66,9 +67,7 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
 
   function requireAllowed(path: string): void {
     if (!existsSync(path)) throw new RepositoryRefusal(`The repository ${path} does not exist on this machine.`);
-    if (!isAllowed(paths, path)) {
-      throw new RepositoryRefusal(`${path} is not an allowed directory. To allow it, run: vp config allow-dir ${path}`);
-    }
+    if (!isAllowed(paths, path)) throw new RepositoryRefusal(notAllowedMessage(path));
   }
 
   async function prepare(repository: Repository, signal?: AbortSignal): Promise<Site> {
@@ -92,6 +91,7 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
   // Made once, so that the base stays the branch that was current when the worker came to the repository.
   async function lenderFor(repository: Repository): Promise<Worktrees> {
     const folder = realPathOf(expandPath(flags.worktreeDir ?? `${repository.root}-worktrees`));
+    requireWritable(folder);
     const base = await findBase(repository, flags.base);
     const worktrees = new Worktrees({
       repository,
@@ -120,4 +120,18 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
 /** Git records real paths, and the folder may not exist yet. */
 function realPathOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
+}
+
+function requireWritable(folder: string): void {
+  let existing = folder;
+  while (!existsSync(existing)) existing = dirname(existing);
+  try {
+    accessSync(existing, constants.W_OK);
+    if (statSync(existing).isDirectory()) return;
+  } catch {
+    // Refused below.
+  }
+  throw new UserError(
+    `Worktrees cannot go in ${folder}: ${existing} is not a folder that you can write. Use --worktree-dir.`,
+  );
 }

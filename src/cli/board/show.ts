@@ -3,11 +3,12 @@ import { isBoardError } from '../../board/board.ts';
 import type { Card, HistoryEvent, StoredReport, Task } from '../../board/records.ts';
 import { formatDuration } from '../../text/duration.ts';
 import { oneLine } from '../../text/plain.ts';
+import { localTime } from '../../text/time.ts';
 import { print, printJson } from '../output.ts';
 import { nonBlank, wholeNumber } from '../values.ts';
 import { addBoardOptions, type BoardFlags, KEY_HELP } from './options.ts';
 import { withBoard } from './with-board.ts';
-import { COLUMN_NAMES, localTime } from './wording.ts';
+import { COLUMN_NAMES } from './wording.ts';
 
 export function define(command: Command): void {
   command

@@ -15,11 +15,6 @@ export function pauseNotice(project: Project, { reason }: Automation): string {
   return `${withNote(`${project.key} is paused`, reason)}\nTo let workers claim again: vp board resume ${project.key}`;
 }
 
-/** `2026-10-01 09:05`, in the user's time zone. */
-export function localTime(timestamp: string): string {
-  return new Date(timestamp).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
-}
-
 export function timeSince(timestamp: string): string {
   return formatDuration(Math.max(Date.now() - Date.parse(timestamp), 1000));
 }

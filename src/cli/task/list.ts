@@ -22,7 +22,7 @@ export function define(command: Command): void {
             run.id,
             run.taskKey ?? '',
             run.status,
-            localTime(new Date(run.startedAt)),
+            localTime(run.startedAt),
             formatDuration(elapsedMs(run)),
             run.kind === 'agent' ? run.title : `${run.kind}: ${run.title}`,
           ]),

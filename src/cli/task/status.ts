@@ -19,7 +19,7 @@ export function define(command: Command): void {
           [run.kind === 'agent' ? 'Agent' : 'Command']: run.title,
           Sandbox: run.sandbox,
           Workspace: run.workspace,
-          Started: localTime(new Date(run.startedAt)),
+          Started: localTime(run.startedAt),
           Took: formatDuration(elapsedMs(run)),
           'Exit code': run.exitCode?.toString(),
         });

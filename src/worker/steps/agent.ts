@@ -1,5 +1,6 @@
 import type { AgentFault } from '../../agents/agent.ts';
-import { limitInError, limitNotice } from '../../agents/limits.ts';
+import { faultInError } from '../../agents/faults.ts';
+import { limitNotice } from '../../agents/limits.ts';
 import { lastLines } from '../../runs/excerpt.ts';
 import { digest } from '../../text/digest.ts';
 import { oneLine } from '../../text/plain.ts';
@@ -81,7 +82,7 @@ function judgeWork(attempt: Attempt, from: string): Outcome | undefined {
 
 function judgeFailure(attempt: Attempt, { result, exit, spoke }: Finished): Outcome {
   const { summary } = attempt.facts;
-  const fault = result.fault ?? (spoke || exit.signal ? undefined : limitInError(summary));
+  const fault = result.fault ?? (spoke || exit.signal ? undefined : faultInError(summary));
   if (fault) return judgeFault(attempt, fault);
   const what = spoke ? 'reported an error' : exit.code === 0 ? 'left before its turn had ended' : describeExit(exit);
   return { kind: 'agent-failed', reason: `The agent ${what}.${lastWords(summary)}` };

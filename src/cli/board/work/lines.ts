@@ -54,7 +54,7 @@ export function linesOf(event: WorkerEvent, polling: boolean): Line[] {
       return [line(`${event.reason}${polling ? '; waiting for one' : ''}`)];
     case 'paused': {
       if (!event.until) return [line(event.reason, 'warning')];
-      const wait = `${localTime(new Date(event.until))} (${formatDuration(Date.parse(event.until) - Date.now())} from now)`;
+      const wait = `${localTime(event.until)} (${formatDuration(Date.parse(event.until) - Date.now())} from now)`;
       return [
         line(`Paused: ${event.reason}`, 'warning'),
         line(`No claims until ${wait}. To try sooner, run: vp board resume`),

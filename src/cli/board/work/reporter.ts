@@ -17,7 +17,7 @@ export interface Display {
   close?(): void;
 }
 
-const CRON: Display = { write: ({ text }) => print(`${localTime(new Date())} ${text}`) };
+const CRON: Display = { write: ({ text }) => print(`${localTime(Date.now())} ${text}`) };
 
 export async function createReporter(flags: { json?: boolean; quiet?: boolean; poll?: number }): Promise<Reporter> {
   const live = process.stdout.isTTY && !flags.json && !flags.quiet && process.env.TERM !== 'dumb';
