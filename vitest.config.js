@@ -6,10 +6,14 @@ const shellScriptsAsText = {
   load: (id) => (id.endsWith('.sh') ? `export default ${JSON.stringify(readFileSync(id, 'utf8'))}` : undefined),
 };
 
+// The slow suite sits out real leases and does real installs.
+const slow = process.env.VP_SLOW === '1';
+
 export default defineConfig({
   plugins: [shellScriptsAsText],
   test: {
-    include: ['test/**/*.test.js'],
+    include: [slow ? 'test/**/*.slow.test.js' : 'test/**/*.test.js'],
+    exclude: ['**/node_modules/**', ...(slow ? [] : ['**/*.slow.test.js'])],
     globalSetup: ['test/support/sandboxes-setup.js'],
     setupFiles: ['test/support/seed.js'],
     maxWorkers: 3,
