@@ -109,7 +109,7 @@ export async function workshop({ script = COMMIT, files, config, remote, initArg
     read: (name) => readFileSync(join(shared, name), 'utf8'),
     /** Git in the user's checkout. */
     g: (...args) => machine.git(repo, ...args),
-    run: (args, options) => machine.ok(args, inRepo(options)),
+    cli: (args, options) => machine.ok(args, inRepo(options)),
     work: (args = [], options) => machine.vp(workArgs(args), inRepo(options)),
     startWork: (args = [], options) => machine.start(workArgs(args), inRepo(options)),
   };

@@ -22,7 +22,7 @@ describe.each([
     const { shop } = await midRun({ remote });
     await shop.board?.waitFor(({ body, status }) => body?.step === 'agent_running' && status === 200);
 
-    const { workers } = JSON.parse(await shop.run(['board', 'workers', '--json']));
+    const { workers } = JSON.parse(await shop.cli(['board', 'workers', '--json']));
 
     expect(workers).toMatchObject([
       { name: 'night', agent: 'mine', status: 'working', taskKey: 'VP-1', step: 'agent_running' },
@@ -32,7 +32,7 @@ describe.each([
   test('a cancel ends the run, keeps its work, hands nothing over, and is not taken again', async () => {
     const { shop, line, worker } = await midRun({ remote });
 
-    await shop.run(['board', 'cancel', 'VP-1']);
+    await shop.cli(['board', 'cancel', 'VP-1']);
 
     expect((await worker.done).code).toBe(0);
     await line.dead;
@@ -46,7 +46,7 @@ describe.each([
   test('a stop ends the run, gives the card back uncounted and signs off', async () => {
     const { shop, worker } = await midRun({ remote, args: ['--poll', '1h'] });
 
-    await shop.run(['board', 'stop', 'night']);
+    await shop.cli(['board', 'stop', 'night']);
 
     expect(await worker.done).toMatchObject({
       code: 0,
@@ -61,7 +61,7 @@ describe.each([
     const { shop, gate, worker } = await midRun({ remote, args: ['--poll', '1h', '--max', '2'] });
     await shop.plan();
 
-    await shop.run(['board', 'pause', '--reason', 'Freeze']);
+    await shop.cli(['board', 'pause', '--reason', 'Freeze']);
     gate.open();
     await worker.until(/is paused: Freeze/);
     await shop.board?.waitFor(({ body, status }) => body?.status === 'paused' && status === 200);
@@ -70,7 +70,7 @@ describe.each([
       'planned',
     ]);
 
-    await shop.run(['board', 'resume']);
+    await shop.cli(['board', 'resume']);
     gate.open();
     expect((await worker.done).stdout).toContain('Handed VP-2 over');
   });
@@ -118,18 +118,18 @@ test('a polling worker starts on a card the moment it is planned', async () => {
   const worker = shop.startWork(['--poll', '24h', '--once']);
   await worker.until(/waiting for one/);
 
-  await shop.run(['board', 'move', 'VP-1', 'planned']);
+  await shop.cli(['board', 'move', 'VP-1', 'planned']);
 
   expect((await worker.done).stdout).toContain('Handed VP-1 over');
 });
 
 test('a polling worker takes a cancelled card again once somebody has changed it', async () => {
   const { shop, gate, worker } = await midRun({ args: ['--poll', '24h', '--max', '2'] });
-  await shop.run(['board', 'cancel', 'VP-1']);
+  await shop.cli(['board', 'cancel', 'VP-1']);
   await worker.until(/waiting for one/);
 
   gate.open();
-  await shop.run(['board', 'edit', 'VP-1', '--details', 'Better words']);
+  await shop.cli(['board', 'edit', 'VP-1', '--details', 'Better words']);
 
   expect((await worker.done).stdout).toContain('Handed VP-1 over');
 });

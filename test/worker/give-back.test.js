@@ -152,7 +152,7 @@ test('--existing refuse blocks a card whose branch exists, and continue builds o
   expect((await shop.show()).card.blockedReason).toContain('vp-1 exists already');
   expect(shop.starts()).toEqual([]);
 
-  await shop.run(['board', 'move', 'VP-1', 'planned']);
+  await shop.cli(['board', 'move', 'VP-1', 'planned']);
   await shop.work();
   expect(shop.g('log', '--format=%s', 'main..vp-1')).toBe('Work on VP-1\nEarlier');
 });

@@ -35,7 +35,7 @@ describe.each([
     expect([shop.g('rev-parse', 'main'), shop.g('status', '--porcelain')]).toEqual([main, '']);
     expect(shop.g('worktree', 'list').split('\n')).toHaveLength(1);
     expect(existsSync(shop.worktrees)).toBe(false);
-    const { workers } = JSON.parse(await shop.run(['board', 'workers', '--json']));
+    const { workers } = JSON.parse(await shop.cli(['board', 'workers', '--json']));
     expect(workers.filter(({ status }) => status !== 'offline')).toEqual([]);
   });
 });
@@ -72,7 +72,7 @@ test('cards are worked in order, and a card waits for its dependency to be done'
   await shop.work();
   expect(shop.starts()).toEqual(['VP-1', 'VP-3']);
 
-  await shop.run(['board', 'move', 'VP-1', 'done']);
+  await shop.cli(['board', 'move', 'VP-1', 'done']);
   await shop.work();
   expect(shop.starts()).toEqual(['VP-1', 'VP-3', 'VP-2']);
 });
@@ -167,7 +167,7 @@ test('escape sequences from a card or an agent never reach the terminal, a trans
 
   const { output } = await shop.work(['--once']);
 
-  const everything = output + (await shop.run(['task', 'logs', 'VP-1'])) + (await shop.show()).reports[0].summary;
+  const everything = output + (await shop.cli(['task', 'logs', 'VP-1'])) + (await shop.show()).reports[0].summary;
   expect(everything).toContain('red');
   expect(everything).not.toMatch(/[^\P{Cc}\n]/u);
 });
