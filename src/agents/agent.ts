@@ -8,7 +8,7 @@ export interface Agent {
   readonly program: string;
   /** The image to use in a container when the config names none. */
   readonly defaultImage: string | undefined;
-  /** The user's variables and mounts, without the login. Verify gets these too. */
+  /** The user's variables and mounts, without logins and model keys. Setup and verify get these too. */
   readonly shared: { env: Record<string, string>; mounts: Mount[] };
   /** Values that must not reach a transcript or report. Read anew for each run, since logins refresh. */
   secrets(): string[];
@@ -35,6 +35,8 @@ export interface TurnRequest extends SessionPlace {
   prompt: string;
   /** The native id from an earlier turn in the same session directory. */
   resume?: string;
+  /** The most that this turn may cost. Only an agent that can stop itself heeds it. */
+  budgetUsd?: number;
 }
 
 export interface Invocation {
@@ -62,6 +64,8 @@ export type AgentEvent =
   | { type: 'tool'; name: string; detail: string }
   | { type: 'tool-result'; text: string; failed: boolean }
   | { type: 'notice'; text: string }
+  /** What this turn has used so far. Each replaces the one before, and the result's figure replaces them all. */
+  | { type: 'usage'; usage: Usage }
   | { type: 'end'; result: TurnResult };
 
 export interface TurnResult {
@@ -70,7 +74,7 @@ export interface TurnResult {
   message: string;
   /** Set when the turn failed for a reason that is not the card's. */
   fault?: AgentFault;
-  /** What the session has used so far, where the agent says. */
+  /** What this turn used, without the session's earlier turns, where the agent says. */
   usage?: Usage;
 }
 
@@ -80,11 +84,18 @@ export type AgentFault =
   | { kind: 'login' | 'credit' | 'provider' }
   /** One of the config's `init` commands failed, so the agent never started. */
   | { kind: 'init' }
+  /** The agent stopped itself at `budgetUsd`. */
+  | { kind: 'budget' }
   /** The session to resume is unknown; a new one would work. */
   | { kind: 'session-lost' };
 
 export interface Usage {
+  /** All that the model read, cached or not. */
   inputTokens: number;
+  /** The part of `inputTokens` that came from the provider's cache, at a fraction of the price. */
+  cachedTokens?: number;
+  /** Reasoning included. */
   outputTokens: number;
+  /** The agent's own estimate. Absent when it makes none. */
   costUsd?: number;
 }

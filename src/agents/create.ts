@@ -9,6 +9,7 @@ import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
 import { custom } from './custom.ts';
 import { noticeFailedInit, withInit } from './init.ts';
+import { withoutModelKeys } from './model-keys.ts';
 import { findProvider, loopbackPorts } from './provider.ts';
 import { secretValues } from './secrets.ts';
 import { stub } from './stub.ts';
@@ -72,7 +73,7 @@ export function createAgent(request: AgentRequest): Agent {
     name,
     program: backend.program,
     defaultImage: backend.defaultImage,
-    shared: { env, mounts: settings.mounts },
+    shared: { env: withoutModelKeys(env, config.providers), mounts: settings.mounts },
     secrets,
     missingLogin: () => backend.missingLogin?.(),
     loginStamp: () => createHash('sha256').update(secrets().join('\0')).digest('hex').slice(0, 16),

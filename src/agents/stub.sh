@@ -1,8 +1,10 @@
 # Speaks Claude Code's stream-json, and needs only sh and git.
 
+used='"total_cost_usd":0.01,"modelUsage":{"stub":{"inputTokens":1000,"outputTokens":200}}'
+
 emit() { printf '%s\n' "$1"; }
 say() { emit '{"type":"assistant","message":{"content":[{"type":"text","text":"'"$1"'"}]}}'; }
-result() { emit '{"type":"result","subtype":"success","is_error":'"$1"',"result":"'"$2"'"}'; }
+result() { emit '{"type":"result","subtype":"success","is_error":'"$1"',"result":"'"$2"'",'"$used"'}'; }
 linger() { exec sleep 2147483647; }
 
 end_turn() {

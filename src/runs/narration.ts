@@ -21,6 +21,7 @@ export function transcriptText(event: AgentEvent, scrub: (text: string) => strin
     case 'end':
       return event.result.ok ? undefined : scrub(`[The turn failed: ${event.result.message}]`);
     case 'session':
+    case 'usage':
       return undefined;
   }
 }

@@ -49,6 +49,20 @@ test("a provider's key is a secret for the agent alone, and only this machine's 
   expect([invocation.hostPorts, agent.secrets(), agent.shared.env]).toEqual([[4000, 5000], ['dummy'], env]);
 });
 
+test('verify shares no login or model key, whichever agent it belongs to', () => {
+  const machine = scratch();
+  const providers = { unused: { baseUrl: 'http://localhost:4000', keyEnv: 'LOCAL_KEY' } };
+  machine.configure({
+    providers,
+    agents: { claude: { env: { CLAUDE_CODE_OAUTH_TOKEN: 'dummy', NPM_TOKEN: 'kept' } } },
+  });
+  const keys = { ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'b', GEMINI_API_KEY: 'c', LOCAL_KEY: 'd' };
+  const shared = (env) => Object.keys(agentOn(machine, { name: 'claude', env }).agent.shared.env);
+
+  expect(shared({ ...keys, AWS_SECRET_ACCESS_KEY: 'e' })).toEqual(['NPM_TOKEN', 'AWS_SECRET_ACCESS_KEY']);
+  expect(shared({ AWS_SECRET_ACCESS_KEY: 'e', CLAUDE_CODE_USE_BEDROCK: '1' })).not.toContain('AWS_SECRET_ACCESS_KEY');
+});
+
 test.each([
   ['c', 'claude/.credentials.json', (accessToken) => ({ claudeAiOauth: { accessToken } }), 'ANTHROPIC_API_KEY'],
   ['x', 'codex/.codex/auth.json', (access_token) => ({ tokens: { access_token } }), 'OPENAI_API_KEY'],

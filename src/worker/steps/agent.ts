@@ -111,6 +111,8 @@ function judgeFault({ site, facts }: Attempt, fault: AgentFault): Outcome {
       };
     case 'init':
       return { kind: 'machine-fault', reason: facts.summary };
+    case 'budget':
+      return { kind: 'agent-failed', reason: `${name} stopped at its budget.` };
     case 'session-lost':
       return { kind: 'agent-failed', reason: `The agent lost its session.${lastWords(facts.summary)}` };
   }
