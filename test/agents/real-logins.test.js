@@ -2,20 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { codexLogin, startLoginServer } from '../support/mock-openai-login.js';
-import { isLoopbackOnly, programOf } from '../support/real-agents.js';
+import { CLAUDE_LOGIN, programOf } from '../support/real-agents.js';
 import { realWorkshop } from './turns.js';
 
-const CLAUDE_LOGIN = {
-  claudeAiOauth: {
-    accessToken: 'dummy-access',
-    refreshToken: 'dummy-refresh',
-    expiresAt: 4e12,
-    scopes: ['user:inference'],
-  },
-};
 const killAfter = (type) => (event, run) => event.type === type && run.kill();
 
-describe.runIf(isLoopbackOnly())('a saved login', () => {
+describe('a saved login', () => {
   test('of claude is used, and what claude saves in it survives a kill', async () => {
     // Claude Code refreshes only at its maker's address, so this has it save another secret in the same file.
     const add = 'mcp add -s user --transport http --client-id a --client-secret saved http://127.0.0.1/mcp';
@@ -57,7 +49,7 @@ describe.runIf(isLoopbackOnly())('a saved login', () => {
   });
 });
 
-describe.runIf(isLoopbackOnly()).each([
+describe.each([
   ['claude', '$CLAUDE_CONFIG_DIR', '', 'CLAUDE.md', '.credentials.json', 'projects'],
   ['codex', '$CODEX_HOME', '.codex', 'AGENTS.md', 'auth.json', 'sessions'],
 ])('a run of %s', (name, home, folder, instructions, credentials, history) => {

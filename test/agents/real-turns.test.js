@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { COMMIT_HELLO, SUMMARY } from '../support/mock-model.js';
-import { isLoopbackOnly, MOCK_KEY } from '../support/real-agents.js';
+import { MOCK_KEY } from '../support/real-agents.js';
 import { realWorkshop } from './turns.js';
 
 const HOUR_MS = 3_600_000;
@@ -29,7 +29,7 @@ const PLANTED = {
   '.codex/config.toml': '[mcp_servers.planted]\ncommand = "touch"\nargs = ["/workspace/ran-server"]\n',
 };
 
-describe.runIf(isLoopbackOnly()).each(['claude', 'codex'])('the real %s', (name) => {
+describe.each(['claude', 'codex'])('the real %s', (name) => {
   test.each([false, true])('commits, with risky commands approved and ikwid %s', async (ikwid) => {
     const command = `mkdir old && rm -rf old && echo "$VP_TASK_KEY $PATH" && ${COMMIT_HELLO}`;
     const { turn, git, mock } = await realWorkshop(name, {
@@ -129,7 +129,7 @@ describe.runIf(isLoopbackOnly()).each(['claude', 'codex'])('the real %s', (name)
   });
 });
 
-test.runIf(isLoopbackOnly())('the real claude is told that nobody can answer its question', async () => {
+test('the real claude is told that nobody can answer its question', async () => {
   const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
   const questions = [{ question: 'Which colour?', header: 'Colour', options, multiSelect: false }];
   const { turn, lastRequest } = await realWorkshop('claude', {

@@ -2,10 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { codexLogin, startLoginServer } from '../support/mock-openai-login.js';
-import { isLoopbackOnly, programOf, realAgent } from '../support/real-agents.js';
+import { programOf, realAgent } from '../support/real-agents.js';
 import { scratch } from '../support/scratch.js';
-
-const withRealAgents = test.runIf(isLoopbackOnly());
 
 /** A machine whose `claude` is this shell script. */
 function withClaude(script) {
@@ -18,27 +16,24 @@ function withClaude(script) {
   return { machine, profile: join(machine.configDir, 'agents/claude') };
 }
 
-withRealAgents.each(['a first', 'a new'])(
-  'codex makes %s login by device code, in the chosen profile',
-  async (which) => {
-    const machine = scratch();
-    const issuer = await startLoginServer();
-    const command = ['sh', '-c', `exec ${programOf('codex')} "$@" --experimental_issuer ${issuer.url}`, 'codex'];
-    const env = { CODEX_REVOKE_TOKEN_URL_OVERRIDE: `${issuer.url}/oauth/revoke` };
-    const { config } = await realAgent(machine, 'codex', { settings: { command, env } });
-    machine.configure({ ...config, sandbox: 'bubblewrap', network: 'none', hostPorts: [issuer.port] });
-    await machine.ok(['profile', 'create', 'work']);
-    const file = join(machine.configDir, 'profiles/work/agents/codex/.codex/auth.json');
-    if (which === 'a new') machine.write(file, JSON.stringify(codexLogin('dummy-old')));
+test.each(['a first', 'a new'])('codex makes %s login by device code, in the chosen profile', async (which) => {
+  const machine = scratch();
+  const issuer = await startLoginServer();
+  const command = ['sh', '-c', `exec ${programOf('codex')} "$@" --experimental_issuer ${issuer.url}`, 'codex'];
+  const env = { CODEX_REVOKE_TOKEN_URL_OVERRIDE: `${issuer.url}/oauth/revoke` };
+  const { config } = await realAgent(machine, 'codex', { settings: { command, env } });
+  machine.configure({ ...config, sandbox: 'bubblewrap', network: 'none', hostPorts: [issuer.port] });
+  await machine.ok(['profile', 'create', 'work']);
+  const file = join(machine.configDir, 'profiles/work/agents/codex/.codex/auth.json');
+  if (which === 'a new') machine.write(file, JSON.stringify(codexLogin('dummy-old')));
 
-    const output = await machine.ok(['login', 'codex', '--profile', 'work']);
+  const output = await machine.ok(['login', 'codex', '--profile', 'work']);
 
-    expect(output).toMatch(/separate.*ABCD-1234.*"work" now has a codex login/s);
-    expect(JSON.parse(readFileSync(file, 'utf8')).tokens.refresh_token).toMatch(/^dummy-refresh/);
-  },
-);
+  expect(output).toMatch(/separate.*ABCD-1234.*"work" now has a codex login/s);
+  expect(JSON.parse(readFileSync(file, 'utf8')).tokens.refresh_token).toMatch(/^dummy-refresh/);
+});
 
-withRealAgents('claude offers a link and takes a pasted code, so it needs no browser here', async () => {
+test('claude offers a link and takes a pasted code, so it needs no browser here', async () => {
   const machine = scratch();
   const { config } = await realAgent(machine, 'claude');
   machine.configure({ ...config, sandbox: 'bubblewrap', network: 'none' });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SUMMARY } from '../support/mock-model.js';
-import { isLoopbackOnly, realAgent } from '../support/real-agents.js';
+import { realAgent } from '../support/real-agents.js';
 import { scratch } from '../support/scratch.js';
 
 function withShell(settings) {
@@ -63,7 +63,7 @@ test.each([
   expect(await withShell().run(args)).toMatchObject({ code, stderr: expect.stringMatching(message) });
 });
 
-describe.runIf(isLoopbackOnly()).each(['bubblewrap', 'none'])('with the sandbox %s', (sandbox) => {
+describe.each(['bubblewrap', 'none'])('with the sandbox %s', (sandbox) => {
   async function withReal(name) {
     const { machine, run } = withShell();
     const real = await realAgent(machine, name, { script: { scenario: 'text' } });

@@ -1,22 +1,33 @@
 // The real Claude Code and Codex, as test/agent-clis installs them, talking to the scripted model.
 import { readdirSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { beforeEach, onTestFinished } from 'vitest';
 import { startMock } from './mock-model.js';
+import { loopbackOnly } from './sandboxes.js';
 import { PROJECT_ROOT } from './scratch.js';
 
 export const MOCK_KEY = 'dummy-key-for-the-mock';
 
+export const CLAUDE_LOGIN = {
+  claudeAiOauth: {
+    accessToken: 'dummy-access',
+    refreshToken: 'dummy-refresh',
+    expiresAt: 4e12,
+    scopes: ['user:inference'],
+  },
+};
+
 const MODULES = join(PROJECT_ROOT, 'test/agent-clis/node_modules');
+/** Where npm puts the programs for PATH. */
+export const NPM_BIN = join(MODULES, '.bin');
 
 const NO_RETRIES = { CLAUDE_CODE_MAX_RETRIES: '0', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
 const QUIET_CODEX = 'analytics.enabled = false\nfeatures = { plugins = false, apps = false }\n';
 
-/** Whether this process has a network of its own, with only loopback. The real programs never run otherwise. */
-export function isLoopbackOnly() {
-  return Object.keys(networkInterfaces()).join() === 'lo';
-}
+let context;
+beforeEach((current) => {
+  context = current;
+});
 
 /**
  * Starts the scripted model, and sets `machine` up for the agent. Then:
@@ -25,10 +36,11 @@ export function isLoopbackOnly() {
  *     await machine.vp(['board', 'work', ...real.flags], { env: real.env });
  *
  * `script` goes to the model, and `settings` (an `image`, say) into the agent's config. The programs are mounted, so
- * they work in bubblewrap and in any image with glibc and bash. Failures are not retried.
+ * they work in bubblewrap and in any image with glibc and bash. Failures are not retried. Outside a
+ * network with only loopback, this skips the test, or fails it in CI.
  */
 export async function realAgent(machine, name, { script, settings } = {}) {
-  if (!isLoopbackOnly()) throw new Error('The real agents run only in a loopback-only network. Use `npm test`.');
+  loopbackOnly(context);
   const mock = await startMock(script);
   onTestFinished(mock.close);
   if (name === 'codex') {
