@@ -1,5 +1,20 @@
 import { UserError } from '../errors.ts';
-import type { Automation, Card, Column, HistoryEvent, Project, Report, StoredReport, Task, Worker } from './records.ts';
+import type {
+  Automation,
+  Card,
+  Column,
+  HistoryEvent,
+  Mode,
+  Project,
+  Report,
+  Review,
+  ReviewLimits,
+  ReviewState,
+  StoredReport,
+  Task,
+  Verdict,
+  Worker,
+} from './records.ts';
 
 /**
  * A kanban board, remote or embedded, with the rules of the vibepod-board API.
@@ -10,11 +25,13 @@ export interface Board {
   /** The board's URL, or `embedded`. */
   readonly id: string;
 
+  /** What this board has beyond the core. A remote board is asked once. */
+  features(): Promise<Features>;
   projects(): Promise<Project[]>;
 
   register(request: Registration): Promise<{ worker: Worker; heartbeatSeconds: number }>;
   heartbeat(workerId: string, beat: Heartbeat): Promise<{ instructions: Instruction[]; heartbeatSeconds: number }>;
-  /** Releases every claim under the worker's name. Signing off twice is not an error. */
+  /** Releases every claim and review under the worker's name. Signing off twice is not an error. */
   signOff(workerId: string): Promise<void>;
 
   claim(request: ClaimRequest): Promise<ClaimReply>;
@@ -28,6 +45,18 @@ export interface Board {
   reports(task: string, limit?: number): Promise<StoredReport[]>;
   /** Newest first. */
   history(task: string): Promise<HistoryEvent[]>;
+
+  /** Ends the caller's review. This and the next three are `invalid` on a board without reviews. */
+  submitReview(task: string, request: Judgement): Promise<ReviewState>;
+  reviews(task: string): Promise<ReviewState>;
+  /** The open reviews under a name. Claiming one's task in review mode renews it. */
+  heldReviews(project: string, reviewer: string): Promise<Review[]>;
+  setReviewLimits(project: string, limits: Partial<ReviewLimits>): Promise<void>;
+
+  /** Unblocks a card that asked a question. A board without questions gets both in the task's details. */
+  answer(task: string, answer: string): Promise<Card>;
+  /** Sends a card in Review or PR Ready back to Planned. A board without rework gets the feedback in the details. */
+  rework(task: string, feedback: string): Promise<Card>;
 
   task(task: string): Promise<Task>;
   tasks(project: string, filter?: { assignee?: string }): Promise<Task[]>;
@@ -43,10 +72,17 @@ export interface Board {
   pause(project: string, reason?: string): Promise<Automation>;
   resume(project: string): Promise<Automation>;
   stopWorker(workerId: string): Promise<Worker>;
+  /** Ends the card's claim or, if it has none, its open reviews. */
   cancel(task: string, reason?: string): Promise<Card>;
 
   /** Abandons requests in flight. */
   close(): Promise<void>;
+}
+
+export interface Features {
+  /** Questions, answers and rework. */
+  questions: boolean;
+  reviews: boolean;
 }
 
 export interface Registration {
@@ -55,6 +91,8 @@ export interface Registration {
   agent: string;
   machine: string;
   instance?: string;
+  /** `review` is `invalid` on a board without reviews. */
+  mode?: Mode;
   /** Take over a name that is still online. */
   replace?: boolean;
 }
@@ -73,6 +111,8 @@ export type Instruction =
 export interface ClaimRequest {
   project: string;
   assignee: string;
+  /** `review` takes a card in Review and leaves it there. It is `invalid` on a board without reviews. */
+  mode?: Mode;
   task?: string;
   labels?: string[];
   minReadiness?: number;
@@ -84,6 +124,8 @@ export interface ClaimRequest {
 export interface Claim {
   task: Task;
   card: Card;
+  /** In review mode. A peek has it only for a review that the caller already holds. */
+  review?: Review;
 }
 
 export type ClaimReply = ({ claimed: true } & Claim) | { claimed: false; paused?: boolean; reason: string };
@@ -97,9 +139,19 @@ export interface HandOver {
 
 export interface Release {
   assignee: string;
-  outcome: 'failed' | 'blocked' | 'released';
+  /** `needs_input` asks the note as a question. A board without questions records it as `blocked`. */
+  outcome: 'failed' | 'blocked' | 'released' | 'needs_input';
   note?: string;
   maxAttempts?: number;
+}
+
+export interface Judgement {
+  assignee: string;
+  verdict: Verdict;
+  /** The review's own. `approve` and `rework` need it. */
+  headSha?: string;
+  /** `rework` and `needs_input` need it. */
+  note?: string;
 }
 
 /** Lists are replaced whole, and an empty string clears a field. */

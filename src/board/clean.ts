@@ -1,6 +1,6 @@
 // What we send to either board: no text that a database or a terminal would choke on, and nothing too large.
 import { plain } from '../text/plain.ts';
-import { BoardError, type HandOver, type Heartbeat, type Release, type TaskFields } from './board.ts';
+import { BoardError, type HandOver, type Heartbeat, type Judgement, type Release, type TaskFields } from './board.ts';
 import type { Report } from './records.ts';
 
 export const MAX_BODY_BYTES = 2 * 1024 * 1024;
@@ -16,6 +16,9 @@ export function cleanReport(report: Report): Report {
   const output = report.verifyOutput && cleanText(report.verifyOutput);
   return {
     outcome: report.outcome,
+    kind: report.kind,
+    verdict: report.verdict,
+    feedback: cleanNote(report.feedback),
     summary: cleanNote(report.summary, MAX_TEXT) ?? '',
     commits: report.commits
       .filter(({ sha }) => /^[0-9a-f]{4,64}$/i.test(sha))
@@ -40,7 +43,7 @@ export function cleanNote(note: string | undefined, most = MAX_NOTE): string | u
   return cutEnd(cleanText(note ?? '').trim(), most) || undefined;
 }
 
-export function cleanEnding<Ending extends HandOver | Release>(ending: Ending): Ending {
+export function cleanEnding<Ending extends HandOver | Release | Judgement>(ending: Ending): Ending {
   return { ...ending, note: cleanNote(ending.note) };
 }
 
@@ -65,6 +68,13 @@ export function cleanFields<Fields extends TaskFields>(fields: Fields): Fields {
     repositoryRemoteUrl: text(fields.repositoryRemoteUrl),
     githubIssueUrl: text(fields.githubIssueUrl),
   };
+}
+
+/** A person's answer or feedback, which is never cut either. */
+export function cleanMessage(name: string, message: string): string {
+  const { details } = cleanFields({ details: message });
+  if (details) return details;
+  throw new BoardError('invalid', `The ${name} must not be blank.`);
 }
 
 export function tooLarge(): BoardError {

@@ -2,7 +2,17 @@ export const COLUMNS = ['ready', 'planned', 'in_progress', 'review', 'pr_ready',
 
 export type Column = (typeof COLUMNS)[number];
 
-export interface Project {
+/** What a worker does with the cards that it claims. */
+export type Mode = 'implement' | 'review';
+
+export interface ReviewLimits {
+  /** 1 to 5. */
+  requiredApprovals: number;
+  /** 1 to 10. */
+  maxReviewRounds: number;
+}
+
+export interface Project extends Partial<ReviewLimits> {
   id: string;
   key: string;
   title: string;
@@ -16,6 +26,7 @@ export interface Task {
   projectId: string;
   taskNumber: number;
   title: string;
+  status: 'idea' | 'refining' | 'ready' | 'denied';
   summary: string;
   details: string;
   labels: string[];
@@ -48,7 +59,14 @@ export interface Card {
   claimExpiresAt?: string;
   branchName?: string;
   headSha?: string;
+  handedOverAt?: string;
   blockedReason?: string;
+  /** Read it with `openQuestion`, which also works on a board without questions. */
+  question?: string;
+  /** How often reviewers have sent the card back. */
+  reviewRounds?: number;
+  /** In listings, for a card in Review. */
+  reviewState?: Pick<ReviewState, 'approvals' | 'requiredApprovals' | 'openReviews'>;
   repositoryLocalPath?: string;
   readinessScore?: number;
   updatedAt: string;
@@ -60,6 +78,7 @@ export interface Worker {
   agent: string;
   machine: string;
   instance?: string;
+  mode?: Mode;
   status: 'idle' | 'working' | 'paused' | 'offline';
   statusReason?: string;
   taskKey?: string;
@@ -82,7 +101,10 @@ export interface Commit {
 
 /** What one attempt did. */
 export interface Report {
-  outcome: 'done' | 'failed' | 'timed_out' | 'cancelled' | 'usage_limit';
+  outcome: 'done' | 'failed' | 'timed_out' | 'cancelled' | 'usage_limit' | 'needs_input';
+  kind?: Mode;
+  verdict?: Verdict;
+  feedback?: string;
   summary: string;
   commits: Commit[];
   branchName?: string;
@@ -104,9 +126,46 @@ export interface StoredReport extends Report {
 
 export interface HistoryEvent {
   id: string;
-  /** `claimed`, `handed_over`, `failed`, `blocked`, `released`, `expired`, `claim_ended`, `unblocked`, `cancelled`, or a newer one. */
+  /**
+   * `claimed`, `handed_over`, `failed`, `blocked`, `released`, `expired`, `claim_ended`, `unblocked`, `cancelled`,
+   * `question`, `answer`, `feedback`, `review_started`, `approved`, `rework_requested`, `review_ended`, or a newer one.
+   */
   kind: string;
   actor?: string;
   message: string;
   createdAt: string;
+}
+
+export type Verdict = 'approve' | 'rework' | 'needs_input' | 'failed' | 'released';
+
+/** One reviewer's claim on a handed-over commit. */
+export interface Review {
+  id: string;
+  /** The task's id. */
+  ideaId: string;
+  taskKey: string;
+  reviewer: string;
+  headSha?: string;
+  leaseExpiresAt: string;
+  open: boolean;
+  verdict?: Verdict;
+  feedback?: string;
+  endedAt?: string;
+  /** Why it ended without a verdict. */
+  endedReason?: string;
+  createdAt: string;
+}
+
+export interface ReviewState extends ReviewLimits {
+  taskId: string;
+  taskKey: string;
+  column: Column;
+  headSha?: string;
+  /** Of this head. */
+  approvals: number;
+  approvedBy: string[];
+  openReviews: number;
+  reviewRounds: number;
+  /** Of every head, newest first. */
+  items: Review[];
 }

@@ -5,18 +5,25 @@ import type { Automation, Card, Project } from './records.ts';
 /** Failed attempts that block a task, unless a release names another number. */
 export const MAX_ATTEMPTS = 3;
 
-export const NOTHING_TO_CLAIM: ClaimReply = { claimed: false, reason: 'No planned task can be claimed' };
+export function nothingToClaim({ mode }: ClaimRequest): ClaimReply {
+  return { claimed: false, reason: `No ${mode === 'review' ? 'task in review' : 'planned task'} can be claimed` };
+}
 
 export function pausedReply(project: Project, { reason }: Automation): ClaimReply {
   return { claimed: false, paused: true, reason: withNote(`Automation of ${project.key} is paused`, reason) };
 }
 
-/** Why a claim passes over this card, if it does. */
-export function skipReason(card: Card, { labels = [], minReadiness = 0 }: ClaimRequest): string | undefined {
-  if (card.column !== 'planned') return `it is in ${card.column}, not planned`;
+/** Why a claim passes over this card, if it does. A review claim also depends on `reviewerSkipReason`. */
+export function skipReason(card: Card, { mode, labels = [], minReadiness = 0 }: ClaimRequest): string | undefined {
+  const column = mode === 'review' ? 'review' : 'planned';
+  if (card.column !== column) return `it is in ${card.column}, not ${column}`;
   if (card.blockedReason) return `it is blocked (${card.blockedReason})`;
-  if (card.assignee) return `it is assigned to ${card.assignee}`;
-  if (card.blockedBy.length > 0) return 'it depends on a task that is not done';
+  if (mode === 'review') {
+    if (!card.branchName) return 'it has no branch';
+  } else {
+    if (card.assignee) return `it is assigned to ${card.assignee}`;
+    if (card.blockedBy.length > 0) return 'it depends on a task that is not done';
+  }
   const missing = labels.find((label) => !card.labels.map(fold).includes(fold(label)));
   if (missing) return `it lacks the label ${missing}`;
   if ((card.readinessScore ?? 0) < minReadiness) return `its readiness is below ${minReadiness}`;

@@ -8,10 +8,11 @@ const key = fc.integer({ min: 1, max: 6 }).map((number) => `VP-${number}`);
 const name = fc.constantFrom('a', 'a', 'b');
 const column = fc.constantFrom('planned', 'planned', 'planned', 'done', 'done', 'ready', 'in_progress', 'review');
 const labels = fc.subarray(['x', 'X', 'y']);
+const manyLabels = labels.map((some) => [...some, ...'abcdef']);
 const score = fc.integer({ min: 1, max: 10 });
 const leaseSeconds = maybe(fc.constantFrom(30, 100));
 const fields = fc.record({
-  labels: maybe(labels),
+  labels: maybe(fc.oneof(labels, manyLabels)),
   dependsOn: maybe(fc.array(key, { maxLength: 2 })),
   readiness: maybe(fc.record({ score, reason: fc.constant('Scored') })),
 });
@@ -25,7 +26,7 @@ const request = fc.record({
   exclude: maybe(fc.array(key, { maxLength: 2 })),
 });
 const release = fc.record({
-  outcome: fc.constantFrom('failed', 'failed', 'blocked', 'released'),
+  outcome: fc.constantFrom('failed', 'failed', 'blocked', 'released', 'needs_input'),
   note: maybe(fc.constant('Why')),
   maxAttempts: maybe(fc.integer({ min: 1, max: 3 })),
 });
@@ -48,17 +49,42 @@ const operations = fc.oneof(
   operation('wait', 3, fc.constantFrom(29, 30, 61, 900)),
 );
 
-test('any sequence of operations has the same results on the embedded board and over HTTP', async () => {
+const reviewer = fc.constantFrom('a', 'b', 'c');
+const head = fc.constantFrom('ABCD', 'beef', 'cafe', undefined);
+const judgement = fc.record({
+  verdict: fc.constantFrom('approve', 'approve', 'rework', 'rework', 'needs_input', 'failed', 'released'),
+  note: fc.constantFrom('Why', 'Why', 'Why', undefined),
+});
+const limit = maybe(fc.integer({ min: 1, max: 3 }));
+const reviewOperations = fc.oneof(
+  { weight: 14, arbitrary: operations },
+  operation('deliver', 8, head),
+  operation('claim', 5, fc.record({ project: fc.constant('VP'), assignee: reviewer, mode: fc.constant('review') })),
+  operation(
+    'claim',
+    5,
+    request.map((values) => ({ ...values, mode: 'review' })),
+  ),
+  operation('judge', 8, reviewer, judgement, fc.constantFrom({}, {}, {}, { headSha: 'beef' }, { headSha: undefined })),
+  operation('answer', 2, key, fc.constant('Yes')),
+  operation('rework', 1, key, fc.constant('Again')),
+  operation('setReviewLimits', 1, fc.constant('VP'), fc.record({ requiredApprovals: limit, maxReviewRounds: limit })),
+);
+
+test.each([
+  ['planning and claiming', operations],
+  ['reviewing', reviewOperations],
+])('any sequence of %s has the same results on the embedded board and over HTTP', async (_, step) => {
   const wait = holdClock();
-  const property = fc.asyncProperty(fc.array(operations, { minLength: 50, maxLength: 70 }), async (steps) => {
+  const property = fc.asyncProperty(fc.array(step, { minLength: 50, maxLength: 70 }), limit, async (steps, needed) => {
     const drivers = [drive(await openEmbedded()), drive(await openRemote({ revision: 'newer' }))];
-    const start = Array(4).fill(['add', {}, 'planned']);
+    const start = [...Array(4).fill(['add', {}, 'planned']), ['setReviewLimits', 'VP', { requiredApprovals: needed }]];
     for (const [method, ...values] of [...start, ...steps, ['everything']]) {
       if (method === 'wait') wait(values[0]);
       else expect(await drivers[0](method, values), method).toEqual(await drivers[1](method, values));
     }
   });
-  await fc.assert(property, { numRuns: Number(process.env.VP_TEST_RUNS ?? 25), endOnFailure: true });
+  await fc.assert(property, { numRuns: Number(process.env.VP_TEST_RUNS ?? 18), endOnFailure: true });
 });
 
 function drive({ board }) {
@@ -74,6 +100,15 @@ function drive({ board }) {
     },
     release: async (assignee, values) => board.release(await held(assignee), { assignee, ...values }),
     handOver: async (assignee) => board.handOver(await held(assignee), { assignee, branchName: 'b', headSha: 'ABCD' }),
+    async deliver(headSha) {
+      const { task } = await board.claim({ project: 'VP', assignee: 'author' });
+      return task && board.handOver(task.key, { assignee: 'author', branchName: 'b', headSha });
+    },
+    async judge(assignee, values, head) {
+      const reviews = (await board.heldReviews('VP', assignee)).sort((a, b) => a.taskKey.localeCompare(b.taskKey));
+      const { taskKey = 'VP-1', headSha } = reviews[0] ?? {};
+      return [reviews, await board.submitReview(taskKey, { assignee, headSha, ...values, ...head })];
+    },
     pause: () => board.pause('VP'),
     resume: () => board.resume('VP'),
     async register(name, replace) {
@@ -84,7 +119,9 @@ function drive({ board }) {
     stopWorker: (name) => board.stopWorker(workers[name] ?? 'none'),
     async everything() {
       const cards = await board.cards('VP');
-      return [cards, await board.workers('VP'), await Promise.all(cards.map((card) => board.history(card.key)))];
+      const each = (read) => Promise.all(cards.map((card) => read(card.key)));
+      const counts = cards.map(({ reviewState: state }) => state && [state.approvals, state.openReviews]);
+      return [cards, counts, await board.workers('VP'), await each(board.history), await each(board.reviews)];
     },
   };
   return async (method, values) => comparable(await settle((methods[method] ?? board[method])(...values)));
@@ -96,7 +133,8 @@ const settle = (promise) =>
 const COMPARED =
   `key column attempts assignee labels claimedAt claimExpiresAt blockedReason branchName headSha readinessScore
   claimed paused task card kind message instructions type taskKey workers automation name lastSeenAt stopRequestedAt
-  taskStartedAt blockedBy`.split(/\s+/);
+  taskStartedAt blockedBy question handedOverAt reviewRounds review reviewer leaseExpiresAt open verdict feedback
+  endedReason items approvals approvedBy openReviews requiredApprovals maxReviewRounds`.split(/\s+/);
 
 /** Leaves out ids, and the fields that only one board's records have. */
 function comparable(value) {

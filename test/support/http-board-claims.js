@@ -1,7 +1,7 @@
 // The routes for claims, reports and history.
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { int, lease, note, optional, parse, sha, string, text } from './http-board-schema.js';
+import { int, lease, mode, note, optional, parse, sha, string, text, verdict } from './http-board-schema.js';
 import { refuse, same } from './http-board-state.js';
 
 export function claimRoutes(board) {
@@ -11,15 +11,33 @@ export function claimRoutes(board) {
     item: { task: board.showTask(task, true), card: board.showCard(board.cardOf(task), true) },
   });
 
-  function skip(task, { labels, minReadiness = 0 }) {
+  const asks = board.newer ? ['needs_input'] : [];
+
+  function skip(task, { mode, assignee, labels, minReadiness = 0 }) {
     const card = board.cardOf(task);
-    if (card?.column !== 'planned') return 'not planned';
+    if (card?.column !== (mode === 'review' ? 'review' : 'planned')) return 'in another column';
     if (card.blockedAt) return 'blocked';
     if (task.status === 'denied') return 'denied';
-    if (task.assignee) return 'assigned';
-    if (board.blockedBy(task).length > 0) return 'waiting for dependencies';
+    if (mode === 'review') {
+      const { approvals, openReviews, requiredApprovals } = board.showReviews(card);
+      if (!card.branchName) return 'without a branch';
+      if (board.liveReview(card, assignee)) return 'under review by this name';
+      if (board.judges(card, 'approve', 'rework', 'failed').includes(assignee)) return 'judged by this name';
+      if (approvals + openReviews >= requiredApprovals) return 'in need of no more reviews';
+    } else {
+      if (task.assignee) return 'assigned';
+      if (board.blockedBy(task).length > 0) return 'waiting for dependencies';
+    }
     if (!labels.every((label) => task.labels.some((own) => same(own, label)))) return 'missing a label';
     return (task.readinessScore ?? 0) < minReadiness ? 'not ready enough' : undefined;
+  }
+
+  function startReview(task, { assignee: reviewer, leaseSeconds }) {
+    const card = board.cardOf(task);
+    const subject = { ideaId: task.id, taskKey: board.keyOf(task), projectId: task.projectId, headSha: card.headSha };
+    board.reviews.push({ ...board.born(), ...subject, reviewer, leaseExpiresAt: expiry(leaseSeconds), open: true });
+    board.log(card, 'review_started', reviewer, `Review started by ${reviewer}`);
+    return board.reviews.at(-1);
   }
 
   function held(reference, assignee) {
@@ -38,13 +56,18 @@ export function claimRoutes(board) {
         minReadiness: optional(int(1, 10)),
         exclude: z.array(text).max(50).default([]),
         leaseSeconds: lease,
+        ...(board.newer && { mode }),
       });
       const { assignee } = request;
+      const reviewing = request.mode === 'review';
       const project = board.project(request.projectId);
       board.sweep(project);
       const named = request.task && board.task(request.task);
       if (named && named.projectId !== project.id) refuse(400, 'The task is in another project');
-      if (named && board.holds(board.cardOf(named), assignee)) {
+      const own = named && reviewing && board.liveReview(board.cardOf(named), assignee);
+      if (own)
+        return { ...claimed(named), review: Object.assign(own, { leaseExpiresAt: expiry(request.leaseSeconds) }) };
+      if (named && !reviewing && board.holds(board.cardOf(named), assignee)) {
         board.cardOf(named).claimExpiresAt = expiry(request.leaseSeconds);
         return claimed(named);
       }
@@ -57,7 +80,9 @@ export function claimRoutes(board) {
       const excluded = request.exclude.flatMap((reference) => board.matches(reference));
       const task =
         named ?? board.workOrder(project).find(({ task }) => !excluded.includes(task) && !skip(task, request))?.task;
-      if (!task) return { claimed: false, reason: 'No planned task can be claimed' };
+      if (!task)
+        return { claimed: false, reason: `No ${reviewing ? 'task in review' : 'planned task'} can be claimed` };
+      if (reviewing) return { ...claimed(task), review: startReview(task, request) };
       const times = { claimedAt: board.stamp(), claimExpiresAt: expiry(request.leaseSeconds) };
       const card = board.touch(board.cardOf(task), { column: 'in_progress', assignee, ...times });
       board.log(card, 'claimed', assignee, `Claimed by ${assignee}`);
@@ -89,12 +114,16 @@ export function claimRoutes(board) {
     },
 
     'POST /api/board/*/release': ({ body }, reference) => {
-      const outcome = optional(z.enum(['failed', 'blocked', 'released']));
+      const outcome = optional(z.enum(['failed', 'blocked', 'released', ...asks]));
       const request = parse(body, { assignee: text, outcome, note, maxAttempts: optional(int(1, 100)) });
-      if (request.outcome === 'blocked' && !request.note) refuse(400, 'A note is required to block a task');
+      if (['blocked', 'needs_input'].includes(request.outcome) && !request.note)
+        refuse(400, 'A note is required to block a task');
       const card = held(reference, request.assignee);
       if ((request.outcome ?? 'failed') === 'failed') {
         board.countFailure(card, 'failed', request.assignee, request.note, request.maxAttempts);
+      } else if (request.outcome === 'needs_input') {
+        board.endClaim(card, 'planned');
+        board.ask(card, request.assignee, request.note);
       } else {
         const blocked = request.outcome === 'blocked';
         board.endClaim(card, 'planned');
@@ -107,6 +136,10 @@ export function claimRoutes(board) {
     'POST /api/board/*/cancel': ({ body = {} }, reference) => {
       const { reason } = parse(body, { reason: note });
       const card = board.card(reference);
+      if (board.openReviews(card).length > 0) {
+        board.endReviews(board.openReviews(card), reason ? `cancelled: ${reason}` : 'cancelled', 'Runner');
+        return { item: board.showCard(card) };
+      }
       if (!card.claimedAt) refuse(409, 'The task is not claimed');
       board.log(card, 'cancelled', 'Runner', `Run by ${card.assignee} cancelled`, reason);
       board.endClaim(card, 'planned');
@@ -118,7 +151,8 @@ export function claimRoutes(board) {
     'POST /api/ideas/*/runs': ({ body }, reference) => {
       const time = optional(z.iso.datetime({ offset: true }));
       const run = parse(body, {
-        outcome: z.enum(['done', 'failed', 'timed_out', 'cancelled', 'usage_limit']),
+        outcome: z.enum(['done', 'failed', 'timed_out', 'cancelled', 'usage_limit', ...asks]),
+        ...(board.newer && { kind: mode, verdict: optional(verdict), feedback: note }),
         summary: string.default(''),
         commits: z
           .array(z.object({ sha, subject: string.default('') }))
@@ -145,6 +179,7 @@ export function claimRoutes(board) {
       const texts = {
         summary: cut(run.summary, 20_000),
         failureReason: run.failureReason && cut(run.failureReason, 4000),
+        ...(board.newer && { kind: run.kind ?? 'implement', feedback: run.feedback && cut(run.feedback, 20_000) }),
       };
       const verify = { verifyOutput: output.join('') || undefined, verifyOutputTruncated: omitted > 0 };
       board.runs.unshift({ id: randomUUID(), ideaId, ...run, ...texts, ...verify, createdAt: board.stamp() });

@@ -55,7 +55,9 @@ export function planningRoutes(board) {
     'GET /api/projects': () => ({
       items: board.projects
         .filter(({ covered }) => covered)
-        .map(({ id, key, title, summary, createdAt, updatedAt }) => ({
+        .map(({ id, key, title, summary, requiredApprovals, maxReviewRounds, createdAt, updatedAt }) => ({
+          requiredApprovals,
+          maxReviewRounds,
           id,
           key,
           title,
@@ -115,7 +117,10 @@ export function planningRoutes(board) {
     'GET /api/board': ({ query }) => {
       const { column } = parse(Object.fromEntries(query), { column: optional(z.enum(columns)) });
       const cards = board.cards.filter(inProject(query)).filter((card) => !column || card.column === column);
-      const shown = cards.sort(newestFirst).map((card) => board.showCard(card));
+      const shown = cards.sort(newestFirst).map((card) => ({
+        ...board.showCard(card),
+        reviewState: board.newer && card.column === 'review' ? board.showReviews(card) : undefined,
+      }));
       return {
         columns: Object.fromEntries(columns.map((name) => [name, shown.filter((card) => card.column === name)])),
       };
@@ -130,9 +135,11 @@ export function planningRoutes(board) {
         board.log(card, 'claim_ended', 'Runner', `Moved to ${column}, which ended the claim of ${card.assignee}`);
         board.endClaim(card, column);
       }
+      if (column !== card.column)
+        board.endReviews(board.openReviews(card), `the task was moved to ${column}`, 'Runner');
       if (card.blockedAt) board.log(card, 'unblocked', 'Runner', `Moved to ${column}`);
       const attempts = column === 'planned' ? 0 : card.attempts;
-      board.touch(card, { column, attempts, blockedAt: undefined, blockedReason: undefined });
+      board.unblock(card, { column, attempts });
       return { item: board.showCard(card) };
     },
 

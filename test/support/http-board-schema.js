@@ -9,6 +9,8 @@ export const sha = z.string().regex(/^[0-9a-f]{4,64}$/i);
 export const optional = (schema) => schema.nullish().transform((value) => value ?? undefined);
 /** Blank is stored as absent. */
 export const note = optional(string).transform((value) => value || undefined);
+export const mode = optional(z.enum(['implement', 'review']));
+export const verdict = z.enum(['approve', 'rework', 'needs_input', 'failed', 'released']);
 export const lease = optional(int(30, 86_400));
 
 export function parse(body, shape) {

@@ -22,6 +22,8 @@ export class BoardState {
   /** Both newest first. */
   events = [];
   runs = [];
+  /** Oldest first. */
+  reviews = [];
   clockOffset = 0;
 
   constructor(settings) {
@@ -35,6 +37,7 @@ export class BoardState {
 
   addProject(key, title, { covered = true } = {}) {
     const project = { ...this.born(), key, title, summary: '', covered, lastNumber: 0 };
+    if (this.newer) Object.assign(project, { requiredApprovals: 1, maxReviewRounds: 3 });
     this.projects.unshift(project);
     return project;
   }
@@ -120,6 +123,51 @@ export class BoardState {
       if (!card.claimedAt || this.holds(card, card.assignee) || (project && card.projectId !== project.id)) continue;
       this.countFailure(card, 'expired', undefined, `the claim of ${card.assignee} expired`);
     }
+    const expired = (review) => review.open && Date.parse(review.leaseExpiresAt) <= this.now();
+    const due = this.reviews.filter((review) => expired(review) && (!project || review.projectId === project.id));
+    this.endReviews(
+      due.sort((a, b) => a.leaseExpiresAt.localeCompare(b.leaseExpiresAt)),
+      'its lease expired',
+    );
+  }
+
+  openReviews = (card) => this.reviews.filter(({ ideaId, open }) => open && ideaId === card?.ideaId);
+  reviewsBy = ({ projectId, name }) =>
+    this.reviews.filter((review) => review.open && review.projectId === projectId && review.reviewer === name);
+  liveReview = (card, name) =>
+    this.openReviews(card).find((review) => review.reviewer === name && Date.parse(review.leaseExpiresAt) > this.now());
+
+  /** Who gave the card's present head one of these verdicts. */
+  judges(card, ...verdicts) {
+    const isPresent = ({ headSha, createdAt }) =>
+      card.headSha ? headSha === card.headSha : !headSha && createdAt >= card.handedOverAt;
+    const reviews = this.reviews.filter((review) => review.ideaId === card.ideaId && isPresent(review));
+    return [...new Set(reviews.filter(({ verdict }) => verdicts.includes(verdict)).map(({ reviewer }) => reviewer))];
+  }
+
+  endReviews(reviews, endedReason, actor) {
+    for (const review of reviews) {
+      this.touch(review, { open: false, endedAt: this.stamp(), endedReason });
+      this.log(review, 'review_ended', actor, `Review by ${review.reviewer} ended`, endedReason);
+    }
+  }
+
+  ask(card, actor, question) {
+    this.touch(card, { question, blockedAt: this.stamp(), blockedReason: `Needs input: ${question}` });
+    this.log(card, 'question', actor, question);
+  }
+
+  unblock = (card, changes) =>
+    this.touch(card, { blockedAt: undefined, blockedReason: undefined, question: undefined, ...changes });
+
+  showReviews(card) {
+    const { requiredApprovals, maxReviewRounds } = this.projectOf(card);
+    const { ideaId: taskId, column, headSha, reviewRounds = 0 } = card;
+    const approvedBy = this.judges(card, 'approve').sort();
+    const counts = { approvals: approvedBy.length, openReviews: this.openReviews(card).length, reviewRounds };
+    const items = this.reviews.filter(({ ideaId }) => ideaId === taskId).reverse();
+    const taskKey = this.keyOf(this.taskById(taskId));
+    return { taskId, taskKey, column, headSha, requiredApprovals, maxReviewRounds, approvedBy, ...counts, items };
   }
 
   /** The wire's forms. Undefined fields drop out as they become JSON. */
@@ -133,7 +181,7 @@ export class BoardState {
       this.taskById(card.ideaId),
       withKey,
     );
-    return { ...shared, details: shared.details || summary, ...card, ...(this.newer && { reviewRounds: 0 }) };
+    return { ...shared, details: shared.details || summary, ...(this.newer && { reviewRounds: 0 }), ...card };
   }
 
   isOnline = (worker) =>

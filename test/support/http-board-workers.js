@@ -1,7 +1,7 @@
 // The routes for workers and the controls over them.
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { lease, note, optional, parse, string, text } from './http-board-schema.js';
+import { lease, mode, note, optional, parse, string, text } from './http-board-schema.js';
 import { refuse } from './http-board-state.js';
 
 const DAY_MS = 86_400_000;
@@ -17,6 +17,8 @@ export function workerRoutes(board) {
   function renew(worker, seconds = board.settings.leaseSeconds) {
     for (const card of board.claimsOf(worker))
       if (board.holds(card, worker.name)) card.claimExpiresAt = board.stamp(seconds);
+    for (const review of board.reviewsBy(worker))
+      if (board.liveReview(review, worker.name)) review.leaseExpiresAt = board.stamp(seconds);
   }
 
   function retire(worker) {
@@ -29,13 +31,15 @@ export function workerRoutes(board) {
       board.endClaim(card, 'planned');
       board.log(card, 'released', worker.name, 'Released', `${worker.name} signed off`);
     }
+    board.endReviews(board.reviewsBy(worker), `${worker.name} signed off`, worker.name);
     retire(worker);
     return { item: board.showWorker(worker) };
   }
 
   function instructions(worker, reference, task) {
     const { pausedAt, pauseReason = 'Automation is paused from the board' } = board.projectOf(worker);
-    const lost = reference && !(task && board.holds(board.cardOf(task), worker.name));
+    const card = task && board.cardOf(task);
+    const lost = reference && !board.holds(card, worker.name) && !board.liveReview(card, worker.name);
     const reason = (task && board.eventsOf(task)[0]?.message) ?? 'The task is not claimed';
     return [
       pausedAt && { type: 'pause', reason: pauseReason },
@@ -46,7 +50,7 @@ export function workerRoutes(board) {
 
   return {
     'POST /api/workers': ({ body }) => {
-      const additions = board.newer && { instance: note, replace: optional(z.boolean()) };
+      const additions = board.newer && { mode, instance: note, replace: optional(z.boolean()) };
       const shape = {
         projectId: text,
         name: text,
@@ -69,7 +73,7 @@ export function workerRoutes(board) {
         projectId,
         status: 'idle',
         ...times,
-        ...(board.newer && { mode: 'implement' }),
+        ...(board.newer && { mode: fields.mode ?? 'implement' }),
       };
       board.workers.push(worker);
       renew(worker);

@@ -6,12 +6,14 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { claimRoutes } from './http-board-claims.js';
 import { planningRoutes } from './http-board-planning.js';
+import { reviewRoutes } from './http-board-reviews.js';
 import { BoardState, Refusal, refuse } from './http-board-state.js';
 import { workerRoutes } from './http-board-workers.js';
 
 const CREATES = ['POST /api/workers', 'POST /api/ideas', 'POST /api/ideas/*/runs'];
 
 const DEFAULTS = {
+  /** `newer` adds questions, rework and reviews. */
   revision: 'core',
   leaseSeconds: 900,
   maxAttempts: 3,
@@ -45,6 +47,13 @@ export async function startHttpBoard(options = {}) {
   const routes = {
     ...planningRoutes(state),
     ...(settings.workerRoutes && { ...claimRoutes(state), ...workerRoutes(state) }),
+    ...(state.newer && reviewRoutes(state)),
+    'GET /api/mcp-info': () => ({
+      tools: [
+        ...(settings.workerRoutes ? ['claim_next_task', 'register_worker', 'add_run_report'] : []),
+        ...(state.newer ? ['answer_task_question', 'submit_review', 'remove_worker'] : []),
+      ],
+    }),
   };
   const requests = [];
   const hooks = new Set();
@@ -165,6 +174,8 @@ export async function startHttpBoard(options = {}) {
     /** Both newest first. */
     history: (key) => call('GET', `/api/ideas/${key}/history`).items,
     runs: (key) => copy(state.runsOf(state.task(key))),
+
+    reviews: (key) => call('GET', `/api/board/${key}/reviews`),
 
     advance(seconds) {
       state.clockOffset += seconds * 1000;

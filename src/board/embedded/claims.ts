@@ -1,11 +1,13 @@
 import type { Store } from '../../store/store.ts';
-import type { ClaimReply, ClaimRequest } from '../board.ts';
+import type { Claim, ClaimReply, ClaimRequest } from '../board.ts';
 import type { Card } from '../records.ts';
-import { inAnotherProject, NOTHING_TO_CLAIM, notClaimable, pausedReply, skipReason } from '../rules.ts';
+import { openReviewOf, reviewerSkipReason } from '../review-rules.ts';
+import { inAnotherProject, notClaimable, nothingToClaim, pausedReply, skipReason } from '../rules.ts';
 import { isHeldBy } from './endings.ts';
 import { record } from './history.ts';
 import { firstOffer } from './offers.ts';
 import { readAutomation, readProject } from './projects.ts';
+import { heldReviews, readReviewState, startReview } from './reviews.ts';
 import { requireRange, requireText, timestamp, update } from './rows.ts';
 import { changeCard, readCard, readTask } from './tasks.ts';
 
@@ -15,12 +17,17 @@ export function claim(store: Store, request: ClaimRequest): ClaimReply {
   const claimExpiresAt = leaseEnd(request.leaseSeconds);
   const reply = choose(store, request);
   if (!reply.claimed) return reply;
-  const { card } = reply;
+  const { card, review } = reply;
+  const assignee = request.assignee.trim();
+  if (review) {
+    update(store, 'reviews', review.id, { leaseExpiresAt: claimExpiresAt });
+    return { ...reply, review: { ...review, leaseExpiresAt: claimExpiresAt } };
+  }
+  if (request.mode === 'review') return { ...reply, review: startReview(store, card, assignee, claimExpiresAt) };
   if (card.claimedAt) {
     update(store, 'tasks', card.ideaId, { claimExpiresAt });
     return { ...reply, card: { ...card, claimExpiresAt } };
   }
-  const assignee = request.assignee.trim();
   record(store, card, { kind: 'claimed', actor: assignee, message: `Claimed by ${assignee}` });
   return offer(
     store,
@@ -37,19 +44,28 @@ export function choose(store: Store, request: ClaimRequest): ClaimReply {
   const project = readProject(store, request.project);
   const named = request.task === undefined ? undefined : readCard(store, request.task);
   if (named && named.projectId !== project.id) throw inAnotherProject(named.key, project);
-  if (named && isHeldBy(named, assignee)) return offer(store, named);
+  const state = named && request.mode === 'review' ? readReviewState(store, named) : undefined;
+  const review = state && openReviewOf(state, assignee);
+  if (named && review) return { ...offer(store, named), review };
+  if (named && !state && isHeldBy(named, assignee)) return offer(store, named);
   const automation = readAutomation(store, project.id);
   if (automation.paused) return pausedReply(project, automation);
-  const reason = named && skipReason(named, request);
+  const reason =
+    named &&
+    (readTask(store, named.ideaId).status === 'denied'
+      ? 'it is denied'
+      : (skipReason(named, request) ?? (state && reviewerSkipReason(named, state, assignee))));
   if (reason) throw notClaimable(named.key, reason);
   const card = named ?? firstOffer(store, project, request);
-  return card ? offer(store, card) : NOTHING_TO_CLAIM;
+  return card ? offer(store, card) : nothingToClaim(request);
 }
 
-/** Sets the expiry of every live claim under a name. */
+/** Sets the expiry of every live claim and review under a name. */
 export function renewAll(store: Store, projectId: string, name: string, leaseSeconds?: number): void {
   const sql = 'UPDATE tasks SET claimExpiresAt = ? WHERE projectId = ? AND assignee = ? AND claimExpiresAt > ?';
-  store.run(sql, leaseEnd(leaseSeconds), projectId, name, timestamp());
+  const leaseExpiresAt = leaseEnd(leaseSeconds);
+  store.run(sql, leaseExpiresAt, projectId, name, timestamp());
+  for (const { id } of heldReviews(store, projectId, name)) update(store, 'reviews', id, { leaseExpiresAt });
 }
 
 function leaseEnd(seconds = LEASE_SECONDS): string {
@@ -57,6 +73,6 @@ function leaseEnd(seconds = LEASE_SECONDS): string {
   return timestamp(seconds);
 }
 
-function offer(store: Store, card: Card): ClaimReply {
+function offer(store: Store, card: Card): Claim & { claimed: true } {
   return { claimed: true, task: readTask(store, card.ideaId), card };
 }

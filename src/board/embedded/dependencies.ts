@@ -6,7 +6,7 @@ import { type CardRow, readCard } from './tasks.ts';
 
 const OVER_DEPENDENCIES = 'FROM dependencies JOIN tasks other ON other.id = dependsOn WHERE taskId = tasks.id';
 const WAVE = `(SELECT coalesce(max(other.wave) + 1, 0) ${OVER_DEPENDENCIES})`;
-const UNFINISHED = `(SELECT count(*) ${OVER_DEPENDENCIES} AND other."column" != 'done')`;
+const UNFINISHED = `(SELECT count(*) ${OVER_DEPENDENCIES} AND NOT other.finished)`;
 
 export function setDependencies(store: Store, card: CardRow, references: string[]): void {
   const downstream = selfAndDownstream(store, card.ideaId);

@@ -1,15 +1,18 @@
 import { ringAll } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
 import type { Board } from '../board.ts';
-import { cleanEnding, cleanFields, cleanHeartbeat, cleanNote, cleanReport } from '../clean.ts';
+import { cleanEnding, cleanFields, cleanHeartbeat, cleanMessage, cleanNote, cleanReport } from '../clean.ts';
 import type { Project } from '../records.ts';
 import { choose, claim } from './claims.ts';
-import { cancel, expiredCards, handOver, release, sweep } from './endings.ts';
+import { cancel, handOver, needsSweep, release, sweep } from './endings.ts';
 import { readHistory } from './history.ts';
 import { addTask, editTask, moveCard } from './planning.ts';
 import { ensureProject, listProjects, pause, readAutomation, readProject, resume } from './projects.ts';
+import { answer, rework } from './remarks.ts';
 import { addReport, readReports } from './reports.ts';
+import { heldReviews, readReviewState, setReviewLimits } from './reviews.ts';
 import { type CardRow, listCards, listTasks, readCard, readTask } from './tasks.ts';
+import { submitReview } from './verdicts.ts';
 import { HEARTBEAT_SECONDS, heartbeat, listWorkers, register, signOff, stopWorker } from './workers.ts';
 
 export interface EmbeddedBoard extends Board {
@@ -29,6 +32,7 @@ export function embeddedBoard(store: Store): EmbeddedBoard {
 
   return {
     id: 'embedded',
+    features: async () => ({ questions: true, reviews: true }),
     projects: async () => listProjects(store),
     ensureProject: (key, repository) => write(() => ensureProject(store, key, repository)),
 
@@ -39,11 +43,25 @@ export function embeddedBoard(store: Store): EmbeddedBoard {
 
     claim: (request) => write(() => claim(store, request)),
     peek: (request) => read(() => choose(store, request)),
-    handOver: (task, request) => write(() => handOver(store, task, cleanEnding(request))),
+    handOver: (task, request) => announce(() => handOver(store, task, cleanEnding(request))),
     release: (task, request) => announce(() => release(store, task, cleanEnding(request))),
     addReport: (task, report) => write(() => addReport(store, card(task), cleanReport(report))),
     reports: (task, limit = 20) => read(() => readReports(store, card(task), limit)),
     history: (task) => read(() => readHistory(store, card(task))),
+
+    submitReview: (task, request) => announce(() => submitReview(store, task, cleanEnding(request))),
+    reviews: (task) => read(() => readReviewState(store, card(task))),
+    heldReviews: (project, reviewer) => read(() => heldReviews(store, idOf(project), reviewer.trim())),
+    setReviewLimits: (project, limits) => announce(() => setReviewLimits(store, idOf(project), limits)),
+
+    answer: async (task, text) => {
+      const message = cleanMessage('answer', text);
+      return announce(() => answer(store, card(task), message));
+    },
+    rework: async (task, text) => {
+      const feedback = cleanMessage('feedback', text);
+      return announce(() => rework(store, card(task), feedback));
+    },
 
     task: (task) => read(() => readTask(store, card(task).ideaId)),
     tasks: (project, filter) => read(() => listTasks(store, idOf(project), filter?.assignee)),
@@ -64,9 +82,9 @@ export function embeddedBoard(store: Store): EmbeddedBoard {
     close: async () => {},
   };
 
-  // No process need be running, so whoever comes next ends the claims that ran out.
+  // No process need be running, so whoever comes next ends the claims and reviews that ran out.
   async function read<Result>(work: () => Result): Promise<Result> {
-    if (expiredCards(store).length > 0) {
+    if (needsSweep(store)) {
       store.transaction(() => sweep(store));
       await ringAll(store);
     }

@@ -5,6 +5,8 @@ import { BoardError, type HandOver, type Release } from '../board.ts';
 import type { Card, HistoryEvent } from '../records.ts';
 import { MAX_ATTEMPTS, withNote } from '../rules.ts';
 import { PERSON, record } from './history.ts';
+import { ask } from './remarks.ts';
+import { endReviews, expiredReviews, heldReviews, openReviews, recountReviews } from './reviews.ts';
 import { requireRange, requireText, timestamp } from './rows.ts';
 import { changeCard, readCard, selectCards } from './tasks.ts';
 
@@ -21,14 +23,25 @@ export function handOver(store: Store, reference: string, request: HandOver): Ca
   const message = withNote(`Handed over to review on branch ${branchName}`, request.note);
   record(store, card, { kind: 'handed_over', actor: card.assignee, message });
   const headSha = request.headSha?.toLowerCase() ?? null;
-  return changeCard(store, card, { ...UNCLAIMED, column: 'review', attempts: 0, branchName, headSha });
+  changeCard(store, card, {
+    ...UNCLAIMED,
+    column: 'review',
+    attempts: 0,
+    branchName,
+    headSha,
+    handedOverAt: timestamp(),
+  });
+  recountReviews(store, card.ideaId);
+  return readCard(store, card.key);
 }
 
 export function release(store: Store, reference: string, { assignee, outcome, note, maxAttempts }: Release): Card {
   requireRange('limit on attempts', maxAttempts, 1, 100);
   if (outcome === 'blocked') requireText('note of a blocked task', note);
+  const question = outcome === 'needs_input' && requireText('question', note);
   const card = heldCard(store, reference, assignee);
   const actor = card.assignee;
+  if (question) return ask(store, card, actor, question, { ...UNCLAIMED, column: 'planned' });
   if (outcome === 'failed') return fail(store, card, { kind: 'failed', actor, note }, maxAttempts);
   if (outcome === 'released')
     return giveBack(store, card, { kind: outcome, actor, message: withNote('Released', note) });
@@ -36,6 +49,11 @@ export function release(store: Store, reference: string, { assignee, outcome, no
 }
 
 export function cancel(store: Store, card: Card, reason: string | undefined): Card {
+  const reviews = openReviews(store, card);
+  if (reviews.length > 0) {
+    endReviews(store, reviews, withNote('cancelled', reason), PERSON);
+    return readCard(store, card.key);
+  }
   if (!card.claimedAt) throw new BoardError('conflict', `Task ${card.key} is not claimed, so it has no run to cancel.`);
   const message = withNote(`Run by ${card.assignee} cancelled`, reason);
   return giveBack(store, card, { kind: 'cancelled', actor: PERSON, message });
@@ -45,9 +63,14 @@ export function releaseAll(store: Store, projectId: string, name: string, why: s
   for (const card of selectCards(store, 'p.id = ? AND t.assignee = ? AND t.claimedAt NOT NULL', projectId, name)) {
     giveBack(store, card, { kind: 'released', actor: name, message: withNote('Released', why) });
   }
+  endReviews(store, heldReviews(store, projectId, name), why, name);
 }
 
-export function expiredCards(store: Store): Card[] {
+export function needsSweep(store: Store): boolean {
+  return expiredCards(store).length + expiredReviews(store).length > 0;
+}
+
+function expiredCards(store: Store): Card[] {
   return store
     .all<{ id: string }>('SELECT id FROM tasks WHERE claimExpiresAt <= ?', timestamp())
     .map(({ id }) => readCard(store, id));
@@ -57,6 +80,7 @@ export function sweep(store: Store): void {
   for (const card of expiredCards(store)) {
     fail(store, card, { kind: 'expired', note: `the claim of ${card.assignee} expired` });
   }
+  endReviews(store, expiredReviews(store), 'its lease expired');
 }
 
 export function isHeldBy(card: Card, name: string): boolean {

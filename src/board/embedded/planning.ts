@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { Store } from '../../store/store.ts';
 import { BoardError, type TaskFields } from '../board.ts';
 import type { Card, Column, Project, Task } from '../records.ts';
-import { fold } from '../rules.ts';
 import { recountDependents, setDependencies } from './dependencies.ts';
 import { UNCLAIMED } from './endings.ts';
 import { PERSON, record } from './history.ts';
+import { labelKeys } from './offers.ts';
+import { UNBLOCKED } from './remarks.ts';
+import { endReviews, openReviews, recountReviews } from './reviews.ts';
 import { insert, requireRange, requireText, timestamp, type Values } from './rows.ts';
 import { type CardRow, changeCard, readCard, readTask, selectCards } from './tasks.ts';
 
@@ -16,7 +18,8 @@ export function addTask(store: Store, project: Project, fields: TaskFields, colu
   const taskNumber = store.get<{ lastTaskNumber: number }>(sql, project.id)?.lastTaskNumber;
   const ids = { id: randomUUID(), cardId: randomUUID(), projectId: project.id, taskNumber };
   const now = timestamp();
-  insert(store, 'tasks', { ...ids, title: requireText('title', fields.title), column, createdAt: now, updatedAt: now });
+  const times = { createdAt: now, updatedAt: now, cardCreatedAt: now };
+  insert(store, 'tasks', { ...ids, title: requireText('title', fields.title), column, ...times });
   return editTask(store, readCard(store, ids.id), { ...fields, dependsOn });
 }
 
@@ -28,7 +31,7 @@ export function editTask(store: Store, card: CardRow, fields: TaskFields): Task 
     title: title === undefined ? undefined : requireText('title', title),
     details: fields.details,
     labels: labels && JSON.stringify(labels),
-    labelKeys: labels && JSON.stringify([...new Set(['', ...labels.map(fold)])]),
+    labelKeys: labels && JSON.stringify(labelKeys(labels)),
     acceptanceCriteria: acceptanceCriteria && JSON.stringify(acceptanceCriteria),
     readinessScore: readiness?.score,
     readinessReason: readiness && requireText('reason for the readiness score', readiness.reason),
@@ -46,13 +49,14 @@ export function moveCard(store: Store, card: CardRow, column: Column): Card {
     const message = `Moved to ${column}, which ended the claim of ${card.assignee}`;
     record(store, card, { kind: 'claim_ended', actor: PERSON, message });
   }
+  if (column !== card.column) endReviews(store, openReviews(store, card), `the task was moved to ${column}`, PERSON);
+  if (column === 'review') recountReviews(store, card.ideaId);
   if (card.blockedReason) record(store, card, { kind: 'unblocked', actor: PERSON, message: `Moved to ${column}` });
   const moved = changeCard(store, card, {
     ...(endsClaim && UNCLAIMED),
     column,
     attempts: column === 'planned' ? 0 : undefined,
-    blockedAt: null,
-    blockedReason: null,
+    ...UNBLOCKED,
   });
   if ((column === 'done') !== (card.column === 'done')) recountDependents(store, card);
   return moved;

@@ -11,7 +11,9 @@ const LETTERS = [...'ABCDEFGHIJKLMNOPQRSTUVWXYZ'];
 /** Oldest first. */
 export function listProjects(store: Store): Project[] {
   return store
-    .all<Project>('SELECT id, key, title, repositoryLocalPath FROM projects ORDER BY rowid')
+    .all<Project>(
+      'SELECT id, key, title, repositoryLocalPath, requiredApprovals, maxReviewRounds FROM projects ORDER BY rowid',
+    )
     .map(withoutNulls);
 }
 

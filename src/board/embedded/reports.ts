@@ -8,6 +8,7 @@ export function addReport(store: Store, card: Card, report: Report): StoredRepor
   const verifyOutput = report.verifyOutput && cutMiddle(report.verifyOutput, 2000, 14_000);
   const json = JSON.stringify({
     ...report,
+    kind: report.kind ?? 'implement',
     summary: cutEnd(report.summary, 20_000),
     failureReason: report.failureReason && cutEnd(report.failureReason, 4000),
     verifyOutput,

@@ -1,7 +1,7 @@
 import type { SqlValue, Store } from '../../store/store.ts';
 import { BoardError } from '../board.ts';
 
-type Table = 'projects' | 'tasks' | 'dependencies' | 'history' | 'reports' | 'workers';
+type Table = 'projects' | 'tasks' | 'dependencies' | 'history' | 'reports' | 'reviews' | 'workers';
 
 /** Undefined leaves a column alone, and null clears it. */
 export type Values = Record<string, SqlValue | undefined>;

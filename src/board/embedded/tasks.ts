@@ -9,15 +9,19 @@ export type CardRow = Card & { projectId: string; taskNumber: number };
 
 const DEPENDENCIES = `SELECT json_group_array(dependsOn ORDER BY position) FROM dependencies`;
 const SHARED = `p.key || '-' || t.taskNumber AS key, t.projectId, t.taskNumber, t.title, t.labels, t.assignee,
-  t.readinessScore, t.createdAt, t.updatedAt,
+  t.readinessScore,
   coalesce(t.repositoryLocalPath, iif(t.repositoryRemoteUrl IS NULL, p.repositoryLocalPath, NULL)) AS repositoryLocalPath,
   iif(t.unfinished = 0, '[]', (${DEPENDENCIES} JOIN tasks other ON other.id = dependsOn
-    WHERE taskId = t.id AND other."column" != 'done')) AS blockedBy
+    WHERE taskId = t.id AND NOT other.finished)) AS blockedBy
   FROM projects p JOIN tasks t ON t.projectId = p.id`;
 const TASKS = `SELECT t.id, t.status, t.summary, t.details, t.acceptanceCriteria, t.repositoryRemoteUrl, t.githubIssueUrl,
-  t.githubIssueNumber, t.readinessReason, (${DEPENDENCIES} WHERE taskId = t.id) AS dependsOn, ${SHARED}`;
+  t.githubIssueNumber, t.readinessReason, t.createdAt, t.updatedAt,
+  (${DEPENDENCIES} WHERE taskId = t.id) AS dependsOn, ${SHARED}`;
 const CARDS = `SELECT t.cardId AS id, t.id AS ideaId, t."column", t.attempts, t.claimedAt, t.claimExpiresAt, t.branchName,
-  t.headSha, t.blockedAt, t.blockedReason, ${SHARED}`;
+  t.headSha, t.handedOverAt, t.blockedAt, t.blockedReason, t.question, t.reviewRounds,
+  t.cardCreatedAt AS createdAt, t.cardUpdatedAt AS updatedAt,
+  iif(t."column" = 'review', json_object('approvals', t.approvals, 'requiredApprovals', p.requiredApprovals,
+    'openReviews', t.openReviews), NULL) AS reviewState, ${SHARED}`;
 
 export function readTask(store: Store, id: string): Task {
   return selectTasks(store, 't.id = ?', id)[0] as Task;
@@ -29,7 +33,7 @@ export function listTasks(store: Store, projectId: string, assignee?: string): T
 }
 
 export function listCards(store: Store, projectId: string, column?: Column): Card[] {
-  const order = 'ORDER BY t.wave, t.taskNumber';
+  const order = 'AND t.cardId NOT NULL AND t.archivedAt IS NULL ORDER BY t.wave, t.taskNumber';
   if (column === undefined) return selectCards(store, `p.id = ? ${order}`, projectId);
   return selectCards(store, `p.id = ? AND t."column" = ? ${order}`, projectId, column);
 }
@@ -54,12 +58,13 @@ export function matchCards(store: Store, reference: string): CardRow[] {
 }
 
 export function changeCard(store: Store, card: Card, values: Values): CardRow {
-  update(store, 'tasks', card.ideaId, { ...values, updatedAt: timestamp() });
+  const now = timestamp();
+  update(store, 'tasks', card.ideaId, { ...values, updatedAt: now, cardUpdatedAt: now });
   return readCard(store, card.key);
 }
 
 export function selectCards(store: Store, where: string, ...values: SqlValue[]): CardRow[] {
-  return select(store, `${CARDS} WHERE ${where}`, values, ['labels', 'blockedBy']);
+  return select(store, `${CARDS} WHERE ${where}`, values, ['labels', 'blockedBy', 'reviewState']);
 }
 
 function selectTasks(store: Store, where: string, ...values: SqlValue[]): Task[] {
@@ -69,7 +74,7 @@ function selectTasks(store: Store, where: string, ...values: SqlValue[]): Task[]
 function select<Found>(store: Store, sql: string, values: SqlValue[], lists: string[]): Found[] {
   return store.all<Record<string, unknown>>(sql, ...values).map((row) => {
     const record = withoutNulls(row);
-    for (const name of lists) record[name] = JSON.parse(row[name] as string);
+    for (const name of lists) if (name in record) record[name] = JSON.parse(row[name] as string);
     return record as Found;
   });
 }

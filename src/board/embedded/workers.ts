@@ -7,6 +7,7 @@ import { renewAll } from './claims.ts';
 import { isHeldBy, releaseAll } from './endings.ts';
 import { readHistory } from './history.ts';
 import { readAutomation, readProject } from './projects.ts';
+import { openReviews } from './reviews.ts';
 import { insert, requireText, timestamp, update, withoutNulls } from './rows.ts';
 import { type CardRow, matchCards, readCard } from './tasks.ts';
 
@@ -30,7 +31,7 @@ export function register(store: Store, request: Registration): Worker {
   const now = timestamp();
   const about = { agent: request.agent.trim(), machine: request.machine.trim(), instance: request.instance };
   const times = { startedAt: now, lastSeenAt: now, stopRequestedAt: old?.stopRequestedAt };
-  insert(store, 'workers', { id, projectId, name, ...about, ...times });
+  insert(store, 'workers', { id, projectId, name, mode: request.mode, ...about, ...times });
   renewAll(store, projectId, name);
   return readWorker(store, id);
 }
@@ -84,7 +85,11 @@ function instructionsFor(store: Store, worker: WorkerRow, reference?: string, ca
   if (paused) instructions.push({ type: 'pause', reason });
   if (worker.stopRequestedAt) instructions.push({ type: 'stop', reason: 'Stopped from the board' });
   if (reference && !card) instructions.push({ type: 'cancel', reason: 'The task does not exist', taskId: reference });
-  if (card && !isHeldBy(card, worker.name)) {
+  if (
+    card &&
+    !isHeldBy(card, worker.name) &&
+    !openReviews(store, card).some(({ reviewer }) => reviewer === worker.name)
+  ) {
     const latest = readHistory(store, card, 1)[0]?.message ?? `Task ${card.key} is not claimed by ${worker.name}`;
     instructions.push({ type: 'cancel', reason: latest, taskId: card.ideaId, taskKey: card.key });
   }

@@ -1,4 +1,5 @@
-import type { Card, Column, StoredReport, Task } from '../records.ts';
+import type { Card, Column, Review, ReviewState, StoredReport, Task } from '../records.ts';
+import { openReviewOf } from '../review-rules.ts';
 import type { Http } from './http.ts';
 import { api, query } from './routes.ts';
 
@@ -48,4 +49,18 @@ export async function listReports(http: Http, task: string, limit: number): Prom
   } while (before && reports.length < limit);
   // Early boards ignore the limit.
   return reports.slice(0, limit);
+}
+
+export async function readReviewState(http: Http, task: string): Promise<ReviewState> {
+  return http.call<ReviewState>('GET', api`/board/${task}/reviews`, 'items');
+}
+
+/** No route lists a name's reviews, so each card that may have an open one is asked. */
+export async function heldReviews(http: Http, projectId: string, name: string): Promise<Review[]> {
+  const held: Review[] = [];
+  for (const card of await listCards(http, projectId, 'review')) {
+    const review = card.reviewState?.openReviews !== 0 && openReviewOf(await readReviewState(http, card.ideaId), name);
+    if (review) held.push(review);
+  }
+  return held;
 }

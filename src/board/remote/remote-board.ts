@@ -1,26 +1,32 @@
-import { type Board, type Claim, type Instruction, isBoardError } from '../board.ts';
-import { cleanEnding, cleanFields, cleanHeartbeat, cleanNote, cleanReport } from '../clean.ts';
-import type { Automation, Card, Task, Worker } from '../records.ts';
+import { type Board, BoardError, type Claim, type Instruction, isBoardError } from '../board.ts';
+import { cleanEnding, cleanFields, cleanHeartbeat, cleanMessage, cleanNote, cleanReport } from '../clean.ts';
+import type { Automation, Card, Project, Review, ReviewState, Task, Worker } from '../records.ts';
 import { addTask } from './add.ts';
+import { featureDetector } from './features.ts';
 import { connect } from './http.ts';
 import { peek } from './peek.ts';
-import { item, items, listCards, listReports, listTasks } from './reads.ts';
+import { heldReviews, item, items, listCards, listReports, listTasks, readReviewState } from './reads.ts';
 import { api, query } from './routes.ts';
+import { answerInDetails, asBlocked, asFailed, reworkInDetails } from './without-questions.ts';
 
 type Beat = { item: Worker; instructions: Instruction[]; heartbeatSeconds: number };
-type WireClaim = { claimed: boolean; item: Claim; paused?: boolean; reason: string };
+// The API's description leaves open whether the review is beside the item or in it.
+type WireClaim = { claimed: boolean; item: Claim; review?: Review; paused?: boolean; reason: string };
 
-/** A vibepod-board over HTTP, using only the routes that every revision with workers has. */
+/** A vibepod-board over HTTP. Routes beyond the core are used only once the board has said that it has them. */
 export function remoteBoard(address: string, token: string): Board {
   const { origin, pathname } = new URL(address);
   const url = origin + pathname.replace(/\/+$/, '');
   const http = connect(url, token);
+  const features = featureDetector(http);
 
   return {
     id: url,
+    features,
     projects: () => items(http, api`/projects`),
 
     async register({ project, ...rest }) {
+      if (rest.mode === 'review') await requireReviews();
       const reply = await http.call<Beat>('POST', api`/workers`, 'item', { projectId: project, ...rest });
       return { worker: reply.item, heartbeatSeconds: reply.heartbeatSeconds };
     },
@@ -36,16 +42,52 @@ export function remoteBoard(address: string, token: string): Board {
     },
 
     async claim({ project, ...rest }) {
+      if (rest.mode === 'review') await requireReviews();
       const reply = await http.call<WireClaim>('POST', api`/board/claim`, 'claimed', { projectId: project, ...rest });
-      if (reply.claimed) return { claimed: true, task: reply.item.task, card: reply.item.card };
-      return { claimed: false, ...(reply.paused && { paused: true }), reason: reply.reason };
+      if (!reply.claimed) return { claimed: false, ...(reply.paused && { paused: true }), reason: reply.reason };
+      const { task, card, review = reply.review } = reply.item;
+      if (rest.mode !== 'review') return { claimed: true, task, card };
+      if (review) return { claimed: true, task, card, review };
+      // The board was replaced by an older one since we asked, and has handed out a Planned card.
+      await post(api`/board/${task.id}/release`, { assignee: rest.assignee, outcome: 'released' });
+      throw noReviews();
     },
-    peek: (request) => peek(http, request),
+    async peek(request) {
+      if (request.mode === 'review') await requireReviews();
+      return peek(http, request);
+    },
     handOver: (task, request) => keyed<Card>(task, () => post(api`/board/${task}/handover`, cleanEnding(request))),
-    release: (task, request) => keyed<Card>(task, () => post(api`/board/${task}/release`, cleanEnding(request))),
-    addReport: async (task, report) => post(api`/ideas/${task}/runs`, cleanReport(report)),
+    async release(task, request) {
+      const ending = cleanEnding(request);
+      const body = (await isUnknownOutcome(ending)) ? asBlocked(ending) : ending;
+      return keyed<Card>(task, () => post(api`/board/${task}/release`, body));
+    },
+    addReport: async (task, report) =>
+      post(api`/ideas/${task}/runs`, cleanReport((await isUnknownOutcome(report)) ? asFailed(report) : report)),
     reports: (task, limit = 20) => listReports(http, task, limit),
     history: async (task) => items(http, api`/ideas/${task}/history`),
+
+    async submitReview(task, request) {
+      await requireReviews();
+      return http.call<ReviewState>('POST', api`/board/${task}/review`, 'items', cleanEnding(request));
+    },
+    reviews: (task) => requireReviews().then(() => readReviewState(http, task)),
+    heldReviews: (project, reviewer) => requireReviews().then(() => heldReviews(http, project, reviewer.trim())),
+    async setReviewLimits(project, limits) {
+      await requireReviews();
+      await patch<Project>(api`/projects/${project}/settings`, limits);
+    },
+
+    async answer(task, text) {
+      const answer = cleanMessage('answer', text);
+      if (!(await features()).questions) return answerInDetails(http, task, answer);
+      return keyed<Card>(task, () => post(api`/board/${task}/answer`, { answer }));
+    },
+    async rework(task, text) {
+      const feedback = cleanMessage('feedback', text);
+      if (!(await features()).questions) return reworkInDetails(http, task, feedback);
+      return keyed<Card>(task, () => post(api`/board/${task}/rework`, { feedback }));
+    },
 
     task: async (task) => item(http, api`/ideas/${task}`),
     tasks: (project, filter) => listTasks(http, project, filter?.assignee),
@@ -70,6 +112,18 @@ export function remoteBoard(address: string, token: string): Board {
 
     close: () => http.close(),
   };
+
+  async function requireReviews(): Promise<void> {
+    if (!(await features()).reviews) throw noReviews();
+  }
+
+  function noReviews(): BoardError {
+    return new BoardError('invalid', `The board at ${url} has no reviews. Upgrade it, or review its cards yourself.`);
+  }
+
+  async function isUnknownOutcome({ outcome }: { outcome: string }): Promise<boolean> {
+    return outcome === 'needs_input' && !(await features()).questions;
+  }
 
   async function post<Item>(path: string, body?: object): Promise<Item> {
     return (await http.call<{ item: Item }>('POST', path, 'item', body)).item;

@@ -1,0 +1,23 @@
+import { type Features, isBoardError } from '../board.ts';
+import type { Http } from './http.ts';
+import { api } from './routes.ts';
+
+/** Unknown fields are ignored, so only the board's list of tools tells what it can do. A failure is not remembered. */
+export function featureDetector(http: Http): () => Promise<Features> {
+  let known: Promise<Features> | undefined;
+  return () => {
+    known ??= detect(http).catch((error) => {
+      known = undefined;
+      throw error;
+    });
+    return known;
+  };
+}
+
+async function detect(http: Http): Promise<Features> {
+  const { tools } = await http.call<{ tools: string[] }>('GET', api`/mcp-info`, 'tools').catch((error) => {
+    if (isBoardError(error, 'invalid', 'not-found')) return { tools: [] as string[] };
+    throw error;
+  });
+  return { questions: tools.includes('answer_task_question'), reviews: tools.includes('submit_review') };
+}
