@@ -9,7 +9,11 @@ export const NEEDS_INPUT = 'Needs input: ';
 
 /** A card's questions, answers and feedback, oldest first, from its history as a board gives it. */
 export function conversation(history: HistoryEvent[]): Remark[] {
-  return history.filter((event): event is Remark => ['question', 'answer', 'feedback'].includes(event.kind)).reverse();
+  return history.filter(isRemark).reverse();
+}
+
+export function isRemark(event: HistoryEvent): event is Remark {
+  return ['question', 'answer', 'feedback'].includes(event.kind);
 }
 
 export function openQuestion({ question, blockedReason }: Partial<Card>): string | undefined {

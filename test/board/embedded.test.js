@@ -44,7 +44,7 @@ test('each change that a waiting worker should hear of rings it', async () => {
   const wait = holdClock();
   const { board, store } = await openEmbedded();
   const { worker } = await board.register({ project: 'VP', name: 'w', agent: '', machine: '' });
-  const claim = () => board.claim({ project: 'VP', assignee: 'w' });
+  const claim = (mode) => board.claim({ project: 'VP', assignee: 'w', mode });
   const changes = [
     () => board.add('VP', { title: 'A task' }, 'ready'),
     () => board.edit('VP-1', { title: 'New' }),
@@ -53,6 +53,11 @@ test('each change that a waiting worker should hear of rings it', async () => {
     () => board.resume('VP'),
     () => claim().then(() => board.release('VP-1', { assignee: 'w', outcome: 'released' })),
     () => claim().then(() => board.cancel('VP-1')),
+    () => claim().then(() => board.handOver('VP-1', { assignee: 'w', branchName: 'b' })),
+    () =>
+      claim('review').then(() => board.submitReview('VP-1', { assignee: 'w', verdict: 'needs_input', note: 'Why?' })),
+    () => board.answer('VP-1', 'Because'),
+    () => board.rework('VP-1', 'Again'),
     () => board.stopWorker(worker.id),
     () => claim().then(() => wait(900) && board.card('VP-1')),
     () => board.signOff(worker.id),
@@ -86,4 +91,32 @@ test('each repository gets its own key, made from its name', async () => {
     keys.push((await board.ensureProject(undefined, path)).key);
   }
   expect(keys).toEqual(['SHO', 'SHA', 'SHO', 'BA', 'VPA', 'ECO', 'P']);
+});
+
+test('a denied, archived, deleted or cardless task is never offered, and only a denied one counts as finished', async () => {
+  const { board, store } = await openEmbedded();
+  const changes = ["status = 'denied'", "archivedAt = 'then'", 'cardId = NULL, "column" = NULL'];
+  for (const change of changes) {
+    store.run(`UPDATE tasks SET ${change} WHERE id = ?`, (await board.add('VP', { title: 'Out' }, 'planned')).id);
+  }
+  store.run(
+    'DELETE FROM tasks WHERE id = ?',
+    (await board.add('VP', { title: 'Gone', dependsOn: ['1'] }, 'planned')).id,
+  );
+  for (const key of ['VP-3', 'VP-1']) await board.add('VP', { title: 'Waits', dependsOn: [key] }, 'planned');
+
+  const claim = (task) => board.claim({ project: 'VP', assignee: 'w', task });
+  expect([await claim(), await claim()]).toMatchObject([{ task: { key: 'VP-6' } }, { claimed: false }]);
+  for (const key of ['VP-1', 'VP-3']) await expect(claim(key)).rejects.toMatchObject({ kind: 'conflict' });
+  expect((await board.cards('VP')).map(({ key }) => key)).toEqual(['VP-1', 'VP-5', 'VP-6']);
+});
+
+test('a label filter finds cards with few labels and with many, in one order', async () => {
+  const { board } = await openEmbedded();
+  const many = [...'123456'];
+  for (const labels of [['ab'], ['a', ...many], ['B', 'a', ...many], ['b', 'c', 'A'], ['a', 'b', ...many]]) {
+    await board.add('VP', { title: 'A task', labels }, 'planned');
+  }
+  const next = async () => (await board.claim({ project: 'VP', assignee: 'w', labels: ['b', 'a'] })).task?.key;
+  expect([await next(), await next(), await next(), await next()]).toEqual(['VP-3', 'VP-4', 'VP-5', undefined]);
 });

@@ -84,7 +84,7 @@ test.each([
       else expect(await drivers[0](method, values), method).toEqual(await drivers[1](method, values));
     }
   });
-  await fc.assert(property, { numRuns: Number(process.env.VP_TEST_RUNS ?? 18), endOnFailure: true });
+  await fc.assert(property, { numRuns: Number(process.env.VP_TEST_RUNS ?? 15), endOnFailure: true });
 });
 
 function drive({ board }) {

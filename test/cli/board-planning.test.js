@@ -82,6 +82,43 @@ describe.each(['embedded', 'remote'])('on the %s board', (kind) => {
   });
 });
 
+test('a question is listed and answered, and a verdict is shown and overruled', async () => {
+  const { board, vp, ok, json } = await setUp('embedded');
+  await board.ensureProject('VP', undefined);
+  await board.setReviewLimits('VP', { requiredApprovals: 2 });
+  const claim = (assignee, mode) => board.claim({ project: 'VP', assignee, mode });
+  for (const title of ['Asks', 'Delivers']) await board.add('VP', { title }, 'planned').then(() => claim('w'));
+  await board.release('VP-1', { assignee: 'w', outcome: 'needs_input', note: 'CSV or TSV?' });
+  await board.handOver('VP-2', { assignee: 'w', branchName: 'vp-2', headSha: 'abcd' });
+  await claim('r', 'review');
+  await board.submitReview('VP-2', { assignee: 'r', verdict: 'approve', headSha: 'abcd', note: 'Tidy' });
+
+  const [list, asking, judged] = await Promise.all([ok(['list', 'VP']), ok(['show', 'VP-1']), ok(['show', 'VP-2'])]);
+  expect(list).toMatch(/needs an answer.*1 of 2 approvals.*VP-1 asks: CSV or TSV\?\n.*vp board answer VP-1/s);
+  expect(asking).toMatch(/Question from w: CSV or TSV\?.*vp board answer VP-1/s);
+  expect(judged).toMatch(/Review +1 of 2 approvals \(r\).*r on abcd: approve\n +Tidy/s);
+
+  const results = await Promise.all([
+    json(['answer', 'VP-1', 'CSV']),
+    ok(['rework', 'VP-2', '-'], { input: '\uFEFFOne\r\nTwo\r\n' }),
+    vp(['answer', 'VP-2', 'Yes']),
+  ]);
+  expect(results).toMatchObject([
+    { key: 'VP-1', column: 'planned' },
+    'VP-2 is back in Planned with your feedback, to continue on vp-2.\n',
+    { code: 1, stderr: expect.stringContaining('no open question') },
+  ]);
+  expect((await board.history('VP-1'))[0]).toMatchObject({ kind: 'answer', message: 'CSV' });
+  expect((await board.history('VP-2'))[0]).toMatchObject({ kind: 'feedback', message: 'One\nTwo' });
+});
+
+test('rework on a core board says where the feedback went', async () => {
+  const { server, ok } = await setUp('remote');
+  server.plan({ column: 'review' });
+  expect(await ok(['rework', 'VP-1', 'Again'])).toContain("in the task's details");
+  expect(server.task('VP-1').details).toBe('## Review feedback\n\nAgain');
+});
+
 test('only add creates an embedded project, and its tasks default to its repository', async () => {
   const { machine, cwd, board, vp, json } = await setUp('embedded');
   expect(await vp(['list'])).toMatchObject({ code: 1, stderr: expect.stringContaining('vp board add') });

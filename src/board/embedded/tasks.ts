@@ -2,26 +2,39 @@ import type { SqlValue, Store } from '../../store/store.ts';
 import { BoardError } from '../board.ts';
 import type { Card, Column, Task } from '../records.ts';
 import { fold } from '../rules.ts';
-import { timestamp, update, type Values, withoutNulls } from './rows.ts';
+import { timestamp, update, type Values } from './rows.ts';
 
 /** A card, with what the rules need beyond its record. */
 export type CardRow = Card & { projectId: string; taskNumber: number };
 
 const DEPENDENCIES = `SELECT json_group_array(dependsOn ORDER BY position) FROM dependencies`;
-const SHARED = `p.key || '-' || t.taskNumber AS key, t.projectId, t.taskNumber, t.title, t.labels, t.assignee,
-  t.readinessScore,
-  coalesce(t.repositoryLocalPath, iif(t.repositoryRemoteUrl IS NULL, p.repositoryLocalPath, NULL)) AS repositoryLocalPath,
-  iif(t.unfinished = 0, '[]', (${DEPENDENCIES} JOIN tasks other ON other.id = dependsOn
-    WHERE taskId = t.id AND NOT other.finished)) AS blockedBy
-  FROM projects p JOIN tasks t ON t.projectId = p.id`;
-const TASKS = `SELECT t.id, t.status, t.summary, t.details, t.acceptanceCriteria, t.repositoryRemoteUrl, t.githubIssueUrl,
-  t.githubIssueNumber, t.readinessReason, t.createdAt, t.updatedAt,
-  (${DEPENDENCIES} WHERE taskId = t.id) AS dependsOn, ${SHARED}`;
-const CARDS = `SELECT t.cardId AS id, t.id AS ideaId, t."column", t.attempts, t.claimedAt, t.claimExpiresAt, t.branchName,
-  t.headSha, t.handedOverAt, t.blockedAt, t.blockedReason, t.question, t.reviewRounds,
-  t.cardCreatedAt AS createdAt, t.cardUpdatedAt AS updatedAt,
-  iif(t."column" = 'review', json_object('approvals', t.approvals, 'requiredApprovals', p.requiredApprovals,
-    'openReviews', t.openReviews), NULL) AS reviewState, ${SHARED}`;
+const SHARED = {
+  ...columns('projectId taskNumber title assignee readinessScore'),
+  key: `p.key || '-' || t.taskNumber`,
+  labels: 'json(t.labels)',
+  repositoryLocalPath:
+    'coalesce(t.repositoryLocalPath, iif(t.repositoryRemoteUrl IS NULL, p.repositoryLocalPath, NULL))',
+  blockedBy: `json(iif(t.unfinished = 0, '[]', (${DEPENDENCIES} JOIN tasks other ON other.id = dependsOn
+    WHERE taskId = t.id AND NOT other.finished)))`,
+};
+const selectTasks = selector<Task>({
+  ...columns('id status summary details repositoryRemoteUrl githubIssueUrl githubIssueNumber readinessReason'),
+  ...SHARED,
+  acceptanceCriteria: 'json(t.acceptanceCriteria)',
+  dependsOn: `json((${DEPENDENCIES} WHERE taskId = t.id))`,
+  ...columns('createdAt updatedAt'),
+});
+export const selectCards = selector<CardRow>({
+  id: 't.cardId',
+  ideaId: 't.id',
+  ...SHARED,
+  ...columns('column attempts claimedAt claimExpiresAt branchName headSha handedOverAt'),
+  ...columns('blockedAt blockedReason question reviewRounds'),
+  reviewState: `json(iif(t."column" = 'review', json_object(
+    'approvals', t.approvals, 'requiredApprovals', p.requiredApprovals, 'openReviews', t.openReviews), NULL))`,
+  createdAt: 't.cardCreatedAt',
+  updatedAt: 't.cardUpdatedAt',
+});
 
 export function readTask(store: Store, id: string): Task {
   return selectTasks(store, 't.id = ?', id)[0] as Task;
@@ -63,18 +76,21 @@ export function changeCard(store: Store, card: Card, values: Values): CardRow {
   return readCard(store, card.key);
 }
 
-export function selectCards(store: Store, where: string, ...values: SqlValue[]): CardRow[] {
-  return select(store, `${CARDS} WHERE ${where}`, values, ['labels', 'blockedBy', 'reviewState']);
+function columns(names: string): Record<string, string> {
+  return Object.fromEntries(names.split(' ').map((name) => [name, `t."${name}"`]));
 }
 
-function selectTasks(store: Store, where: string, ...values: SqlValue[]): Task[] {
-  return select(store, `${TASKS} WHERE ${where}`, values, ['labels', 'blockedBy', 'dependsOn', 'acceptanceCriteria']);
-}
-
-function select<Found>(store: Store, sql: string, values: SqlValue[], lists: string[]): Found[] {
-  return store.all<Record<string, unknown>>(sql, ...values).map((row) => {
-    const record = withoutNulls(row);
-    for (const name of lists) if (name in record) record[name] = JSON.parse(row[name] as string);
-    return record as Found;
-  });
+/** Each row crosses from SQLite as one JSON text, which is much faster than a value for each field. */
+function selector<Found>(
+  fields: Record<string, string>,
+): (store: Store, where: string, ...values: SqlValue[]) => Found[] {
+  const names = Object.keys(fields);
+  const sql = `SELECT json_array(${Object.values(fields)}) AS json FROM projects p JOIN tasks t ON t.projectId = p.id`;
+  return (store, where, ...values) =>
+    store.all<{ json: string }>(`${sql} WHERE ${where}`, ...values).map(({ json }) => {
+      const row: unknown[] = JSON.parse(json);
+      const record: Record<string, unknown> = {};
+      for (const [index, name] of names.entries()) if (row[index] !== null) record[name] = row[index];
+      return record as Found;
+    });
 }

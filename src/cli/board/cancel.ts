@@ -10,6 +10,7 @@ export function define(command: Command): void {
     withBoard(flags, async (board) => {
       const card = await board.cancel(key, flags.reason);
       if (flags.json) return printJson(card);
+      if (card.column === 'review') return print(`Cancelled the open reviews of ${card.key}. It stays in Review.`);
       print(`Cancelled the run of ${card.key}. It is back in Planned, with no attempt counted.`);
       print(`To keep workers off it: vp board move ${card.key} ready`);
     }),

@@ -1,14 +1,12 @@
 // The flags that `add` and `edit` share.
-import { createReadStream } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Board, TaskFields } from '../../board/board.ts';
-import { MAX_BODY_BYTES, tooLarge } from '../../board/clean.ts';
 import { isEmbedded } from '../../board/embedded/embedded-board.ts';
-import { readCapped } from '../../board/read-capped.ts';
 import { expandPath } from '../../config/paths.ts';
-import { messageOf, UserError } from '../../errors.ts';
+import { UserError } from '../../errors.ts';
 import { findCheckout } from '../../git/checkout.ts';
 import { repeated, wholeNumber } from '../values.ts';
+import { readText } from './read-text.ts';
 
 export interface FieldFlags {
   details?: string;
@@ -37,7 +35,7 @@ export function addFieldOptions(command: Command): Command {
 
 export async function readFields(flags: FieldFlags, board: Board): Promise<TaskFields> {
   return {
-    details: flags.detailsFile === undefined ? flags.details : await readDetails(flags.detailsFile),
+    details: flags.detailsFile === undefined ? flags.details : await readText('details', flags.detailsFile),
     labels: flags.label,
     acceptanceCriteria: flags.accept,
     dependsOn: flags.dependsOn?.flatMap((keys) => keys.split(/[\s,]+/)),
@@ -46,17 +44,6 @@ export async function readFields(flags: FieldFlags, board: Board): Promise<TaskF
     // As copied from a browser, the link may point at a comment.
     githubIssueUrl: flags.issue?.trim().replace(/\/?([?#].*)?$/, ''),
   };
-}
-
-async function readDetails(file: string): Promise<string> {
-  try {
-    const bytes = await readCapped(file === '-' ? process.stdin : createReadStream(expandPath(file)), MAX_BODY_BYTES);
-    if (bytes) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch (error) {
-    const source = file === '-' ? 'stdin' : file;
-    throw new UserError(`Cannot read the details from ${source} (${messageOf(error)}). Give a UTF-8 text file.`);
-  }
-  throw tooLarge();
 }
 
 async function repository(folder: string, board: Board): Promise<string> {

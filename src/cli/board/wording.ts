@@ -1,6 +1,7 @@
-import type { Automation, Column, Project } from '../../board/records.ts';
+import type { Automation, Column, Project, ReviewState } from '../../board/records.ts';
 import { withNote } from '../../board/rules.ts';
 import { formatDuration } from '../../text/duration.ts';
+import { count } from '../../text/plain.ts';
 
 export const COLUMN_NAMES: Record<Column, string> = {
   ready: 'Ready',
@@ -13,6 +14,10 @@ export const COLUMN_NAMES: Record<Column, string> = {
 
 export function pauseNotice(project: Project, { reason }: Automation): string {
   return `${withNote(`${project.key} is paused`, reason)}\nTo let workers claim again: vp board resume ${project.key}`;
+}
+
+export function approvalCount(state: Pick<ReviewState, 'approvals' | 'requiredApprovals'>): string {
+  return `${state.approvals} of ${count(state.requiredApprovals, 'approval')}`;
 }
 
 export function timeSince(timestamp: string): string {

@@ -22,7 +22,8 @@ export function define(command: Command): void {
 
 function row(worker: Worker): string[] {
   const status = worker.stopRequestedAt && worker.status !== 'offline' ? 'stopping' : worker.status;
-  return [worker.name, worker.agent, status, `${timeSince(worker.lastSeenAt)} ago`, doing(worker)];
+  const agent = worker.mode === 'review' ? `${worker.agent} (reviewer)` : worker.agent;
+  return [worker.name, agent, status, `${timeSince(worker.lastSeenAt)} ago`, doing(worker)];
 }
 
 function doing({ status, statusReason, taskKey, taskTitle, step, taskStartedAt }: Worker): string {
