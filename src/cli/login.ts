@@ -6,6 +6,8 @@ import { loginDirectory, requireProfile } from '../config/profiles.ts';
 import { UserError } from '../errors.ts';
 import { logInInteractively } from '../host/interactive.ts';
 import { applyFlags } from '../host/launch.ts';
+import { Store } from '../store/store.ts';
+import { liftPauses } from '../worker/pauses.ts';
 import { addSandboxOptions, type SandboxFlags } from './launch-options.ts';
 import { print, warn } from './output.ts';
 
@@ -40,5 +42,7 @@ async function logIn(name: string, flags: SandboxFlags): Promise<void> {
       `The login did not finish. The profile "${profile}" keeps what it had; try again to replace it.`,
     );
   }
+  const store = new Store(paths.state);
+  await liftPauses(store, { profile, agent: agent.name }).finally(() => store.close());
   print(`The profile "${profile}" now has a ${agent.name} login.`);
 }

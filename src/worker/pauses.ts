@@ -1,4 +1,5 @@
 import { type Memory, memory } from '../store/memory.ts';
+import { ringAll } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
 import { type Outcome, ruleOf } from './outcome.ts';
 import type { Shift } from './shift.ts';
@@ -9,6 +10,8 @@ export interface Pause {
   until: number;
   /** False for a usage limit, which passes by itself. */
   fault: boolean;
+  /** Found just now, and not read from the store. */
+  fresh?: true;
 }
 
 interface StoredPause extends Pause {
@@ -36,6 +39,11 @@ export function currentPause(shift: Pausable): Pause | undefined {
   return holding.sort((a, b) => b.until - a.until)[0];
 }
 
+/** Whether this worker's machine had a fault that no attempt has disproved yet. */
+export function hadFault(shift: Pausable): boolean {
+  return slot(shift, 'worker').read() !== undefined;
+}
+
 /** Stores the pause that an outcome calls for, or clears the record of a fault that the outcome disproves. */
 export function notePause(shift: Pausable, outcome: Outcome): void {
   const { pauses: scope, action } = ruleOf(outcome);
@@ -57,11 +65,12 @@ export function notePause(shift: Pausable, outcome: Outcome): void {
   slot(shift, scope).write({ reason: outcome.reason, until, fault, strikes, stamp: stampOf(shift, scope) });
 }
 
-/** Lifts the stored pauses: all of them, or those of one login. Returns how many there were. */
-export function liftPauses(store: Store, login?: { profile: string; agent: string }): number {
+/** Lifts the stored pauses, all or those of one login, and wakes the workers. */
+export async function liftPauses(store: Store, login?: { profile: string; agent: string }): Promise<void> {
   const path = login ? ['pause', 'login', login.profile, login.agent] : ['pause'];
   const prefix = `${JSON.stringify(path).slice(0, -1)},`;
-  return store.run('DELETE FROM memory WHERE key > ? AND key < ?', prefix, `${prefix}~`);
+  store.run('DELETE FROM memory WHERE key > ? AND key < ?', prefix, `${prefix}~`);
+  await ringAll(store);
 }
 
 function slot(

@@ -10,7 +10,7 @@ import type { BoardFlags } from './options.ts';
 /** Runs one planning command on the configured board. `root` is the checkout that holds the current folder. */
 export async function withBoard(
   flags: BoardFlags,
-  work: (board: Board, root: string | undefined) => Promise<void>,
+  work: (board: Board, root: string | undefined, store: Store) => Promise<void>,
 ): Promise<void> {
   const paths = findPaths();
   const root = await findCheckout(process.cwd());
@@ -19,7 +19,7 @@ export async function withBoard(
   const store = new Store(paths.state);
   try {
     const board = await openBoard({ ...config.board, url: flags.boardUrl ?? config.board.url }, store);
-    await work(board, root).finally(() => board.close());
+    await work(board, root, store).finally(() => board.close());
   } finally {
     store.close();
   }
