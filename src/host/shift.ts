@@ -8,12 +8,12 @@ import { findCheckout } from '../git/checkout.ts';
 import { becomeOwner } from '../store/owners.ts';
 import { Store } from '../store/store.ts';
 import { digest } from '../text/digest.ts';
-import { Claims } from '../worker/claims.ts';
 import { machineName } from '../worker/enlist.ts';
 import type { WorkerEvent } from '../worker/events.ts';
 import { leaseMarginMs } from '../worker/lease.ts';
+import { nextSite } from '../worker/obstacles.ts';
 import { type Patience, persist } from '../worker/patience.ts';
-import { RepositoryRefusal, type Shift, type WorkOptions } from '../worker/shift.ts';
+import type { Shift, WorkOptions } from '../worker/shift.ts';
 import { findProject, openBoard } from './board.ts';
 import { applyFlags } from './launch.ts';
 import { createSites, type SiteFlags } from './sites.ts';
@@ -94,21 +94,11 @@ export async function withShift<Result>(
     const seat = digest(board.id, project.id, name);
     const parts = { config, paths, store, owner, board, project, agent, sites, emit };
     const shift: Shift = { ...parts, name, seat, options: { ...options, fingerprint } };
-    if (!site) await checkNextSite(shift, interrupt);
+    if (!site) await nextSite(shift, interrupt);
     return await use(shift, connecting);
   } finally {
     for (const close of closers.reverse()) await close();
   }
-}
-
-/** With no repository of its own, the worker tries its flags on that of the card it would claim. */
-async function checkNextSite(shift: Shift, signal: AbortSignal): Promise<void> {
-  // The claim itself will meet, and handle, any trouble with the board.
-  const next = await new Claims(shift).peek().catch(() => undefined);
-  if (!next?.claimed) return;
-  await shift.sites.open(shift.sites.pathFor(next), signal).catch((error: unknown) => {
-    if (!(error instanceof RepositoryRefusal)) throw error;
-  });
 }
 
 async function requireRepository(given: string): Promise<string> {

@@ -4,8 +4,6 @@ import type { Rule } from './outcome.ts';
 import type { Shift } from './shift.ts';
 
 const MOST_EXCLUDED = 50;
-// How long after its reply was lost a claim may still take effect.
-const LATE_CLAIM_MS = 120_000;
 
 type Chooser = Pick<Shift, 'store' | 'board' | 'project' | 'name' | 'options'>;
 
@@ -16,13 +14,14 @@ export class Claims {
   readonly #behind: Memory<string[]>;
   /** Task id to the card's `updatedAt` as we left it. */
   readonly #shunned = new Map<string, string | undefined>();
-  /** A predecessor, or a claim whose reply was lost, may have left us holding a card. */
+  /** A predecessor, or a claim that was lost, late or delivered twice, may have left us holding a card. */
   #mayHold = true;
-  #doubtUntil = 0;
 
   constructor(shift: Chooser) {
+    const { store, board, project, options } = shift;
     this.#shift = shift;
-    this.#behind = memory(shift.store, 'behind', shift.board.id, shift.project.id);
+    // A worker that runs out of cards empties the list, so only those that choose among the same cards share one.
+    this.#behind = memory(store, 'behind', board.id, project.id, `${options.minReadiness ?? 0}`, ...options.labels);
   }
 
   /** Renews a claim that this name holds without working on it, if there may be one. */
@@ -38,18 +37,16 @@ export class Claims {
       });
       if (reply?.claimed) return reply;
     }
-    this.#mayHold = Date.now() < this.#doubtUntil;
     return undefined;
   }
 
-  /** After a failure, ask `held` before trying again. */
+  /** Ask `held` first, each time. */
   async next(): Promise<ClaimReply> {
-    try {
-      return await this.#ask((request) => this.#shift.board.claim(request), true);
-    } catch (error) {
-      if (isBoardError(error, 'unavailable')) [this.#mayHold, this.#doubtUntil] = [true, Date.now() + LATE_CLAIM_MS];
-      throw error;
-    }
+    this.#mayHold = true;
+    const reply = await this.#ask((request) => this.#shift.board.claim(request), true);
+    // While cards keep coming, a stray claim can wait, and the look for it is saved.
+    this.#mayHold = !reply.claimed;
+    return reply;
   }
 
   peek(): Promise<ClaimReply> {

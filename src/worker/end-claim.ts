@@ -1,4 +1,5 @@
 import { isBoardError } from '../board/board.ts';
+import type { Card } from '../board/records.ts';
 import { fateOf } from './claim-fate.ts';
 import type { Ending, Entry } from './journal.ts';
 import { type Outcome, releaseOf, ruleOf } from './outcome.ts';
@@ -15,7 +16,7 @@ const EXPIRED: Outcome = { kind: 'lease-out', reason: 'The claim expired. The wo
  */
 export async function endClaim(shift: Shift, entry: Entry, { outcome, facts }: Ending): Promise<ClaimEnd> {
   const { board, name: assignee, options } = shift;
-  const { id } = entry.task;
+  const { id, key } = entry.task;
   const { action } = ruleOf(outcome);
   if (action === 'hand-over') return handOver(true);
   if (outcome.kind === 'cancelled') {
@@ -25,10 +26,16 @@ export async function endClaim(shift: Shift, entry: Entry, { outcome, facts }: E
   }
   return release(outcome);
 
+  // The key saves a remote board's client a request, but only the id outlasts a renamed project.
+  function write(send: (task: string) => Promise<Card>): Promise<Card> {
+    return send(key).catch((error: unknown) => (isBoardError(error, 'not-found') ? send(id) : Promise.reject(error)));
+  }
+
   async function handOver(mayReclaim: boolean): Promise<ClaimEnd> {
     const done: ClaimEnd = { outcome, left: { disposition: 'handed-over', counted: false } };
     try {
-      await board.handOver(id, { assignee, branchName: entry.branch, headSha: facts.tip, note: outcome.reason });
+      const request = { assignee, branchName: entry.branch, headSha: facts.tip, note: outcome.reason };
+      await write((task) => board.handOver(task, request));
       return done;
     } catch (error) {
       if (isBoardError(error, 'invalid')) {
@@ -57,7 +64,7 @@ export async function endClaim(shift: Shift, entry: Entry, { outcome, facts }: E
       left: { disposition: blocked ? 'blocked' : 'given-back', counted: kind === 'failed' },
     });
     const request = { assignee, outcome: kind, note: why.reason, maxAttempts: options.maxAttempts };
-    const card = await board.release(id, request).catch(requireConflict);
+    const card = await write((task) => board.release(task, request)).catch(requireConflict);
     if (card) return left(card.blockedReason !== undefined);
     const fate = fateOf(await board.history(id), assignee);
     if (fate.by === 'us') return left(fate.kind === 'blocked');

@@ -20,11 +20,14 @@ export class LeaseGuard {
 
   constructor(since: Moment, usableMs: number, onShort: () => void) {
     this.#renewed = since;
-    // Nothing announces the end of a sleep, and a long timer would not count it.
-    this.#timer = setInterval(() => {
+    const check = (): void => {
       const { wall, steady } = now();
       if (Math.max(wall - this.#renewed.wall, steady - this.#renewed.steady) >= usableMs) onShort();
-    }, 500);
+    };
+    // Nothing announces the end of a sleep, and a long timer would not count it.
+    this.#timer = setInterval(check, 500);
+    // The claim's own reply may have been that slow.
+    check();
   }
 
   /** `sent` is when the renewing request left, since the board's own moment is no earlier. */

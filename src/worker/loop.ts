@@ -140,10 +140,7 @@ export async function loop(shift: Shift, crew: Crew, wake: Latch): Promise<Closi
     else presence.rest('idle');
     if (reason === lastSaid) return;
     lastSaid = reason;
-    emit(
-      'paused' in turn || turn.byBoard
-        ? { type: 'paused', reason, until, known: worked === 0 }
-        : { type: 'idle', reason },
-    );
+    const known = worked === 0 && !('paused' in turn && turn.paused.fresh);
+    emit('paused' in turn || turn.byBoard ? { type: 'paused', reason, until, known } : { type: 'idle', reason });
   }
 }

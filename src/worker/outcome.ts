@@ -54,6 +54,7 @@ export const RULES = {
   cancelled: { action: 'none', report: 'cancelled', yields: true, shunned: true },
 
   crashed: { action: 'release', report: 'failed', resumes: true, yields: true, fatal: true },
+  'locked-out': { action: 'release', report: 'cancelled', resumes: true, fatal: true },
   disowned: { action: 'none', report: 'cancelled', resumes: true, fatal: true },
   unstoppable: { action: 'none', report: 'failed', fatal: true },
 } as const satisfies Record<string, Rule>;

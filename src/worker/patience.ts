@@ -4,7 +4,7 @@ import { formatDuration } from '../text/duration.ts';
 import type { WorkerEvent } from './events.ts';
 
 export interface Patience {
-  /** How long to keep trying. */
+  /** How long to keep trying, from the first failure. */
   ms: number;
   stop: AbortSignal;
   /** How long to keep trying after a stop. */
@@ -18,7 +18,7 @@ const LONGEST_WAIT_MS = 10_000;
 /** Repeats `work` while the board is unavailable. `work` must first find out whether its last try went through. */
 export async function persist<Result>(patience: Patience, work: () => Promise<Result>): Promise<Result> {
   const { stop, emit } = patience;
-  let deadline = Date.now() + patience.ms;
+  let deadline = Number.POSITIVE_INFINITY;
   for (let failures = 0; ; failures++) {
     try {
       const result = await work();
@@ -27,6 +27,8 @@ export async function persist<Result>(patience: Patience, work: () => Promise<Re
     } catch (error) {
       if (!isBoardError(error, 'unavailable')) throw error;
       const wait = Math.max(error.retryAfterMs ?? 0, backoff(failures));
+      if (patience.afterStopMs === 0) stop.throwIfAborted();
+      if (failures === 0) deadline = Date.now() + patience.ms;
       if (stop.aborted) deadline = Math.min(deadline, Date.now() + patience.afterStopMs);
       if (Date.now() + wait > deadline) throw error;
       const limit = Number.isFinite(deadline) ? ` for up to ${formatDuration(deadline - Date.now())}` : '';

@@ -55,7 +55,7 @@ export class Presence {
   hold(taskId: string, claimedAt: Moment, interrupt: (outcome: Outcome) => void): void {
     const { options, config } = this.#shift;
     const usableMs = options.leaseSeconds * 1000 - leaseMarginMs(options.leaseSeconds, config.sessionExitSeconds);
-    const reason = 'The board was out of reach until the lease was nearly out. The work is kept for the next attempt.';
+    const reason = 'The lease nearly ran out, as the board was away or this machine slept. The work is kept.';
     this.#held?.guard.close();
     const guard = new LeaseGuard(claimedAt, usableMs, () => interrupt({ kind: 'lease-out', reason }));
     this.#held = { taskId, guard, interrupt };
@@ -108,7 +108,8 @@ export class Presence {
     } catch (error) {
       if (isBoardError(error, 'not-found', 'conflict', 'unauthorized', 'forbidden') && !this.#closed) {
         this.#handlers.onDismissed({
-          kind: 'disowned',
+          // A claim outlasts its token, and is ours to end. It may have passed to whoever took our registration.
+          kind: isBoardError(error, 'unauthorized', 'forbidden') ? 'locked-out' : 'disowned',
           reason: `The board no longer accepts this worker: ${error.message}`,
         });
       }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import { settleOrphans } from '../runs/records.ts';
 import type { Loan } from '../workspaces/worktrees.ts';
@@ -12,10 +13,14 @@ const INTERRUPTED: Outcome = {
   reason: 'The worker died during this attempt. The work is kept for the next one.',
 };
 
+// A dead worker's last request may still be on its way, and a board cannot tell it from our repeat of it.
+const STRAGGLER_MS = 1000;
+
 /** Ends the attempts that a dead worker left in this seat's journal: all, or only those that had reached an ending. */
 export async function recover(shift: Shift, courier: Courier, which: 'all' | 'ended'): Promise<void> {
   for (const entry of readEntries(shift.store, shift.seat)) {
     await settleOrphans(shift.store);
+    if (entry.ending) await sleep(STRAGGLER_MS);
     if (entry.ending || which === 'all') await recoverEntry(shift, courier, entry);
   }
 }

@@ -44,8 +44,8 @@ export async function settle(
     throw error;
   });
   const rule = ruleOf(outcome);
-  // Still under the loan, since the next attempt at this card may be waiting for it.
-  if (!rule.resumes) await forgetProgress(shift, id).catch(() => {});
+  // Only under the loan: without it, the progress may be that of another worker's attempt at this card.
+  if (loan && !rule.resumes) await forgetProgress(shift, id).catch(() => {});
   await closeLoan(left.disposition === 'handed-over' && !shift.options.keepWorktree);
   await claims.noteEnding(id, rule);
   closeEntry(shift.store, entry);

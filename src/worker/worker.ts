@@ -55,7 +55,7 @@ async function serve(
   try {
     closing = await loop(shift, crew, wake);
     // An attempt left by a dead worker that this one never got to.
-    await recover(shift, crew, 'all');
+    if (closing.outcome?.kind !== 'disowned') await recover(shift, crew, 'all');
     return closing;
   } catch (error) {
     const waiting = readEntries(shift.store, shift.seat).filter(({ ending }) => ending).length;

@@ -186,6 +186,12 @@ export async function startHttpBoard(options = {}) {
       if (settings.sweep) state.sweep();
     },
 
+    remove(key) {
+      const task = state.task(key);
+      state.cards.splice(state.cards.indexOf(state.cardOf(task)), 1);
+      state.tasks.splice(state.tasks.indexOf(task), 1);
+    },
+
     async close() {
       server.close().closeAllConnections();
       await once(server, 'close');
