@@ -29,6 +29,12 @@
 ##   The most processes in a container.
 #   processes: 4096
 
+## A shell command that installs dependencies. Its result is cached until a lock file changes. [repository] [example]
+# setup: npm ci
+
+## Untracked files of the checkout, such as .env, that each worktree gets too. They are never committed. [repository] [example]
+# copy: [.env]
+
 ## A shell command that must pass before a task moves to Review. [repository] [example]
 # verify: npm test
 
@@ -79,3 +85,34 @@
 #     keyEnv: LOCAL_MODEL_KEY
 ##     The model to ask this endpoint for. [example]
 #     model: qwen3-coder
+
+# repositories:
+##   The path of your checkout.
+#   ~/src/app:
+##     Variables for setup, the agent and verify. [example]
+#     env: { TZ: UTC }
+##     Host paths for setup, the agent and verify, as SOURCE[:TARGET][:ro]. [example]
+#     mounts: ["~/fixtures:/fixtures:ro"]
+##     Secret variables for setup, the agent and verify, each from env:NAME or file:PATH. [example]
+#     secrets: { LICENCE_KEY: "env:APP_LICENCE_KEY" }
+#     setup:
+##       Variables for setup alone. [example]
+#       env: { CI: "true" }
+##       Host paths for setup alone, as SOURCE[:TARGET][:ro]. [example]
+#       mounts: ["~/wheels:/wheels:ro"]
+##       Secret variables for setup alone, each from env:NAME or file:PATH. [example]
+#       secrets: { NPM_TOKEN: "file:~/.secrets/npm" }
+#     agent:
+##       Variables for the agent alone. [example]
+#       env: { LOG_LEVEL: debug }
+##       Host paths for the agent alone, as SOURCE[:TARGET][:ro]. [example]
+#       mounts: ["~/notes:/notes:ro"]
+##       Secret variables for the agent alone, each from env:NAME or file:PATH. [example]
+#       secrets: { DOCS_TOKEN: "env:DOCS_TOKEN" }
+#     verify:
+##       Variables for verify alone. [example]
+#       env: { PGHOST: 127.0.0.1 }
+##       Host paths for verify alone, as SOURCE[:TARGET][:ro]. [example]
+#       mounts: ["~/golden:/golden:ro"]
+##       Secret variables for verify alone, each from env:NAME or file:PATH. [example]
+#       secrets: { PGPASSWORD: "env:TEST_DB_PASSWORD" }

@@ -22,10 +22,15 @@ export interface Config {
   hostPorts: number[];
   /** Limits of a container. */
   limits: { memory: string; processes: number };
-  /** Read it through `configuredVerify`, which keeps a repository's command off the host. */
+  /** Read these two through `configuredCommand`, which keeps a repository's command off the host. */
+  setup?: string;
   verify?: string;
-  /** The repository's file, when `verify` came from there. */
-  verifyFrom?: string;
+  /** The repository's file, for each of the two that came from there. */
+  setByRepository: { setup?: string; verify?: string };
+  /** Patterns for untracked files of the checkout that each worktree gets too. */
+  copy: string[];
+  /** From `repositories`, for this repository. */
+  grants: Record<Phase, Grant>;
   verifyOn: 'sandbox' | 'host';
   sessionExitSeconds: number;
   idleSeconds: number;
@@ -53,4 +58,13 @@ export interface ProviderConfig {
   /** The variable in the worker's environment that holds the key. */
   keyEnv?: string;
   model?: string;
+}
+
+export type Phase = 'setup' | 'agent' | 'verify';
+
+export interface Grant {
+  env: Record<string, string>;
+  mounts: Mount[];
+  /** Variable to `env:NAME` or `file:PATH`. */
+  secrets: Record<string, string>;
 }

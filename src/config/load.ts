@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { requireToken, requireUrl } from './board-address.ts';
-import type { AgentConfig, Config } from './config.ts';
+import type { AgentConfig, Config, Grant, Phase } from './config.ts';
 import { isMap, readLayer, type Values } from './layer.ts';
 import { resolveMount, resolveVolume } from './mounts.ts';
 import { takeUnseen } from './notices.ts';
@@ -27,7 +27,9 @@ export function inspectConfig(paths: Paths, repositoryRoot?: string): Loaded {
   const repositoryFile = repositoryRoot && repositoryConfigFile(repositoryRoot);
   const user = readValues(userFile, notices);
   const repository = repositoryFile && repositoryFile !== userFile ? readValues(repositoryFile, notices, userFile) : {};
-  const { default_agent, agents, ...settings } = SETTINGS.parse([user, repository, environment()].reduce(merge));
+  const { default_agent, agents, repositories, ...settings } = SETTINGS.parse(
+    [user, repository, environment()].reduce(merge),
+  );
   const own = SETTINGS.parse(user).agents;
 
   const resolved = Object.entries(agents).map(([name, agent]) => {
@@ -35,8 +37,14 @@ export function inspectConfig(paths: Paths, repositoryRoot?: string): Loaded {
     const overlay = agent.overlay && own[name]?.overlay !== false;
     return [name, resolveAgent({ ...agent, overlay }, paths, repositoryRoot)];
   });
-  const config: Config = { ...settings, defaultAgent: default_agent, agents: Object.fromEntries(resolved) };
-  if (repository.verify) config.verifyFrom = repositoryFile;
+  const origin = (name: string): string | undefined => (repository[name] ? repositoryFile : undefined);
+  const config: Config = {
+    ...settings,
+    defaultAgent: default_agent,
+    agents: Object.fromEntries(resolved),
+    setByRepository: { setup: origin('setup'), verify: origin('verify') },
+    grants: resolveGrants(repositories, paths, repositoryRoot),
+  };
   return { config, notices };
 }
 
@@ -80,4 +88,15 @@ function resolveAgent(agent: Settings['agents'][string], paths: Paths, repositor
       ...volumes.map((volume) => resolveVolume(volume, repository)),
     ],
   };
+}
+
+function resolveGrants(repositories: Settings['repositories'], paths: Paths, root?: string): Config['grants'] {
+  const isRoot = (path: string): boolean => existsSync(path) && realpathSync(path) === root;
+  const own = Object.entries(repositories).find(([path]) => isRoot(expandPath(path)))?.[1];
+  const grantFor = (phase: Phase): Grant => ({
+    env: { ...own?.env, ...own?.[phase].env },
+    mounts: [...(own?.mounts ?? []), ...(own?.[phase].mounts ?? [])].map((mount) => resolveMount(mount, paths.config)),
+    secrets: { ...own?.secrets, ...own?.[phase].secrets },
+  });
+  return { setup: grantFor('setup'), agent: grantFor('agent'), verify: grantFor('verify') };
 }

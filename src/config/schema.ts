@@ -54,6 +54,28 @@ const provider = section({
   model: optional(model, { description: 'The model to ask this endpoint for.' }),
 });
 
+const secretSource = matching(
+  /^(env: ?[a-zA-Z_]\w*|file: ?[/~].+)$/,
+  'Say where the secret is, as env:NAME or file:~/PATH.',
+);
+const grant = (who: string) =>
+  ({
+    env: setting(variables(), {}, { description: `Variables for ${who}.`, show: 'nothing' }),
+    mounts: setting(mounts, [], { description: `Host paths for ${who}, as SOURCE[:TARGET][:ro].` }),
+    secrets: setting(
+      variables(secretSource),
+      {},
+      { description: `Secret variables for ${who}, each from env:NAME or file:PATH.`, show: 'nothing' },
+    ),
+  }) as const;
+
+const repository = section({
+  ...grant('setup, the agent and verify'),
+  setup: section(grant('setup alone')),
+  agent: section(grant('the agent alone')),
+  verify: section(grant('verify alone')),
+});
+
 export const SETTINGS = section({
   board: section({
     url: optional(url, {
@@ -87,6 +109,21 @@ export const SETTINGS = section({
     }),
     processes: setting(wholeNumber(1, 4_194_304), 4096, { description: 'The most processes in a container.' }),
   }),
+  setup: optional(shellCommand, {
+    description: 'A shell command that installs dependencies. Its result is cached until a lock file changes.',
+    repository: true,
+  }),
+  copy: setting(
+    list(
+      matching(/^(?![/~:]|(.*\/)?\.\.(\/|$)).+$/, 'Use a path or pattern inside the repository, such as apps/*/.env.'),
+    ),
+    [],
+    {
+      description:
+        'Untracked files of the checkout, such as .env, that each worktree gets too. They are never committed.',
+      repository: true,
+    },
+  ),
   verify: optional(shellCommand, {
     description: 'A shell command that must pass before a task moves to Review.',
     repository: true,
@@ -108,6 +145,7 @@ export const SETTINGS = section({
     runMegabytes: setting(wholeNumber(1, 100_000), 32, { description: "The size of one run's transcript." }),
   }),
   agents: named(agent, AGENT_NAME, AGENT_NAME_FIX),
+  repositories: named(repository, /^(\/|~\/)/, 'Name a repository by its path, starting with / or ~/.'),
   providers: named(provider, NAME, 'Use a name made of letters, digits, ".", "_" and "-".'),
 });
 

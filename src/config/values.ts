@@ -61,10 +61,14 @@ export function words(): Value<string[]> {
   );
 }
 
-export function variables(): Value<Record<string, string>> {
+export function variables(value: Value<string> = anyValue()): Value<Record<string, string>> {
   return z.record(
     z.string().check(z.regex(/^[a-z_]\w*$/i)),
-    scalar('Give the variable a value, in quotes if it has brackets. For an empty one, write "".', String),
+    value,
     'Write each variable on its own line as NAME: value, with only letters, digits and _ in the name.',
   );
+}
+
+function anyValue(): Value<string> {
+  return scalar('Give the variable a value, in quotes if it has brackets. For an empty one, write "".', String);
 }

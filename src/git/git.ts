@@ -10,6 +10,8 @@ export interface GitCall {
   config?: Record<string, string>;
   env?: Record<string, string>;
   signal?: AbortSignal;
+  /** It may reach a remote: it gets a time limit, and the user's settings for SSH and TLS. */
+  network?: boolean;
 }
 
 export type GitErrorKind = 'machine' | 'no-base' | 'not-a-repository' | 'checked-out' | 'other';
@@ -26,8 +28,11 @@ export class GitError extends UserError {
 const KINDS: [GitErrorKind, RegExp][] = [
   ['machine', /Permission denied|Read-only file system|insufficient permission|Cannot allocate memory/],
   ['not-a-repository', /not a git repository/],
-  ['checked-out', /is already (checked out|used by worktree) at/],
+  ['checked-out', /(checked out|used by worktree) at '/],
 ];
+
+const NETWORK_LIMIT_MS = 180_000;
+const HOW_TO_CONNECT = /^GIT_(SSH|SSL_|PROXY_)/;
 
 const ALWAYS = {
   'core.hooksPath': '/dev/null',
@@ -50,10 +55,11 @@ export function git(args: string[], { gitDir, workTree, env, ...call }: GitCall)
 export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, 'gitDir'> = {}): Promise<string> {
   const result = await execa('git', args, {
     cwd,
-    env: { ...environment({ ...ALWAYS, ...call.config }), ...call.env },
+    env: { ...environment({ ...ALWAYS, ...call.config }, call.network), ...call.env },
     extendEnv: false,
     ...(call.input === undefined ? { stdin: 'ignore' } : { input: call.input }),
     cancelSignal: call.signal,
+    timeout: call.network ? NETWORK_LIMIT_MS : undefined,
     // Ctrl+C is for the worker, which may be saving work through this very process.
     detached: true,
     reject: false,
@@ -63,15 +69,17 @@ export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, '
   if (result.code === 'ENOENT' && !result.originalMessage?.includes('"cwd"')) {
     throw new GitError('machine', 'git was not found on PATH. Install git 2.39 or later.');
   }
-  const said = result.stderr?.trim().slice(-2000) || result.shortMessage || '';
+  const said = (result.stderr?.trim().slice(-2000) || result.shortMessage || '').replace(/(?<=:\/\/)[^/\s]+@/g, '');
   const kind = KINDS.find(([, pattern]) => pattern.test(said))?.[0] ?? 'other';
   throw new GitError(kind, `git ${args[0]} failed in ${cwd}: ${said}`);
 }
 
-function environment(config: Record<string, string>): NodeJS.ProcessEnv {
+function environment(config: Record<string, string>, network = false): NodeJS.ProcessEnv {
+  const passes = (name: string): boolean =>
+    !/^(GIT_|VP_BOARD_TOKEN$)/.test(name) || (network && HOW_TO_CONNECT.test(name));
   const settings = Object.entries(config);
   return {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(GIT_|VP_BOARD_TOKEN$)/.test(name))),
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => passes(name))),
     ...Object.fromEntries(
       settings.flatMap(([key, value], index) => [
         [`GIT_CONFIG_KEY_${index}`, key],
@@ -80,6 +88,9 @@ function environment(config: Record<string, string>): NodeJS.ProcessEnv {
     ),
     GIT_CONFIG_COUNT: String(settings.length),
     GIT_TERMINAL_PROMPT: '0',
+    GCM_INTERACTIVE: 'never',
+    SSH_ASKPASS: '',
+    SSH_ASKPASS_REQUIRE: 'never',
     LC_ALL: 'C',
   };
 }

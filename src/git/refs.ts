@@ -37,3 +37,12 @@ export interface Commit {
   sha: string;
   subject: string;
 }
+
+/** How many commits `tip` has that `other` lacks. */
+export async function countAhead({ gitDir }: Repository, tip: string, other: string): Promise<number> {
+  return tip === other ? 0 : Number(await git(['rev-list', '--count', tip, `^${other}`, '--'], { gitDir }));
+}
+
+export async function isAncestor(repository: Repository, older: string, newer: string): Promise<boolean> {
+  return (await countAhead(repository, older, newer)) === 0;
+}

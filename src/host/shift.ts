@@ -78,7 +78,7 @@ export async function withShift<Result>(
     const missingLogin = agent.missingLogin();
     if (missingLogin) throw new UserError(missingLogin);
 
-    const { env, sandbox, network, model, provider, base, verifyOn, verify, worktreeDir } = flags;
+    const { env, sandbox, network, model, provider, base, verifyOn, verify, setup, worktreeDir } = flags;
     const fingerprint = digest(site?.config ?? config, [
       env,
       sandbox,
@@ -88,6 +88,7 @@ export async function withShift<Result>(
       base,
       verifyOn,
       verify,
+      setup,
       worktreeDir,
       forced,
     ]);

@@ -3,9 +3,10 @@ import { basename, dirname, join } from 'node:path';
 import { createAgent } from '../agents/create.ts';
 import type { Claim } from '../board/board.ts';
 import { isAllowed, notAllowedMessage } from '../config/allowed-dirs.ts';
+import { grantedSecrets } from '../config/grants.ts';
 import { loadConfig } from '../config/load.ts';
 import { expandPath, type Paths } from '../config/paths.ts';
-import { configuredVerify } from '../config/verify-command.ts';
+import { configuredCommand } from '../config/repository-command.ts';
 import { UserError } from '../errors.ts';
 import { findBase } from '../git/base.ts';
 import { findRepository, type Repository } from '../git/checkout.ts';
@@ -14,6 +15,7 @@ import { unconfined } from '../sandbox/none.ts';
 import { ring } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
 import { RepositoryRefusal, type Site, type Sites } from '../worker/shift.ts';
+import { findCopies } from '../workspaces/copies.ts';
 import { Worktrees } from '../workspaces/worktrees.ts';
 import { applyFlags, type LaunchFlags } from './launch.ts';
 
@@ -21,6 +23,9 @@ export interface SiteFlags extends LaunchFlags {
   agent: string;
   worktreeDir?: string;
   base?: string;
+  /** False after `--no-fetch`. */
+  fetch: boolean;
+  setup?: string;
   verify?: string;
   verifyOn?: 'sandbox' | 'host';
   dryRun?: boolean;
@@ -75,17 +80,20 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
     const loaded = loadConfig(paths, root);
     loaded.notices.forEach(onNotice);
     const config = { ...applyFlags(loaded.config, flags), verifyOn: flags.verifyOn ?? loaded.config.verifyOn };
-    const command = flags.verify ?? configuredVerify(config);
+    const command = flags.verify ?? configuredCommand(config, 'verify');
+    const setup = flags.setup ?? configuredCommand(config, 'setup');
     const agent = createAgent({ ...flags, name: flags.agent, config, paths, profile: config.profile });
     const { overlay, dryRun } = flags;
-    const [worktrees, sandbox] = await Promise.all([
+    const [worktrees, copies, sandbox] = await Promise.all([
       lenders.get(root) ?? lenderFor(repository),
+      findCopies(repository, config.copy),
       chooseSandbox({ config, paths, store, repositoryRoot: root, agent, overlay, dryRun, signal, onNotice }),
     ]);
     const verify = command
       ? { command, sandbox: config.verifyOn === 'host' ? unconfined(config) : sandbox }
       : undefined;
-    return { root, config, agent, sandbox, verify, worktrees };
+    const secrets = [...grantedSecrets(config.grants), ...copies.secrets];
+    return { root, config, agent, sandbox, setup, copies, secrets, verify, worktrees };
   }
 
   // Made once, so that the base stays the branch that was current when the worker came to the repository.
@@ -100,6 +108,8 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
       owner,
       stateDirectory: paths.state,
       recycle: request.recycle,
+      fetch: flags.fetch,
+      onNotice,
     });
     lenders.set(repository.root, worktrees);
     if (flags.dryRun) return worktrees;

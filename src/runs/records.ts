@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import type { SandboxKind } from '../config/config.ts';
+import type { Phase, SandboxKind } from '../config/config.ts';
 import { UserError } from '../errors.ts';
 import { ring } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
@@ -7,7 +7,7 @@ import { transcriptFolder } from './transcript.ts';
 
 export interface Run {
   id: string;
-  kind: 'agent' | 'verify';
+  kind: Phase;
   /** The agent's name, or the command. */
   title: string;
   taskKey: string | null;

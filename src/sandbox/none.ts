@@ -23,6 +23,7 @@ export function unconfined(config: Config): Sandbox {
   return {
     kind: 'none',
     description: 'no sandbox',
+    identity: () => 'none',
     pathOf: (mount) => mount.source,
     has: async (program) => findProgram(program) !== undefined,
     start: (launch) => start(request(launch, '0', ['/bin/sh', ...entryArguments('fd 3', launch.command)])),

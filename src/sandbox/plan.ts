@@ -17,6 +17,7 @@ export interface Plan {
   /** Where one of the mounts would show vp's own folders. */
   covered: string[];
   workingDirectory: string;
+  home: string | undefined;
   /** `none`, `host`, a container network's name, or absent for the private one. */
   network: string | undefined;
   /** The ports to relay from this machine's loopback. */
@@ -52,6 +53,7 @@ export function planner(config: Config, paths: Paths): (job: Job) => Plan {
       mounts,
       covered: mounts.flatMap((mount) => ownFoldersIn(mount, paths)),
       workingDirectory: job.workspace ? WORKSPACE : '/',
+      home: job.home,
       network,
       ports: job.offline || network === 'host' ? [] : [...new Set(ports)],
     };

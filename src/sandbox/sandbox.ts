@@ -9,6 +9,8 @@ export interface Sandbox {
   readonly kind: SandboxKind;
   /** For people: `bubblewrap`, or `podman with image vibepod/claude:latest`. */
   readonly description: string;
+  /** Changes when what was built in the sandbox may no longer fit it: with its image, or its interpreters. */
+  identity(): string;
   /** Where a run finds a mount: at its target, or at its source when nothing confines the run. */
   pathOf(mount: Mount): string;
   /** Whether a run with these mounts could start the program. */
@@ -31,6 +33,8 @@ export interface Launch {
   workspace: string;
   /** Applied after the workspace, parents before children. */
   mounts: Mount[];
+  /** A host folder to be the run's home, in place of an empty one. Unconfined runs keep the user's. */
+  home?: string;
   /** No network, whatever is configured. */
   offline?: boolean;
   /** Ports on this machine's loopback to open, besides the configured ones. The run finds them on its own 127.0.0.1. */

@@ -1,8 +1,11 @@
 import type { Claim } from '../board/board.ts';
 import { codeOf, isDiskFull, messageOf, UserError } from '../errors.ts';
 import { GitError } from '../git/git.ts';
+import { countAhead } from '../git/refs.ts';
+import { count } from '../text/plain.ts';
 import { WorktreeRefusal } from '../workspaces/registry.ts';
 import type { Loan } from '../workspaces/worktrees.ts';
+import { readBackstory } from './backstory.ts';
 import type { Step } from './events.ts';
 import type { Entry, Facts } from './journal.ts';
 import type { Outcome } from './outcome.ts';
@@ -10,8 +13,8 @@ import { progressOf } from './progress.ts';
 import { RepositoryRefusal, type Shift } from './shift.ts';
 import { runAgent } from './steps/agent.ts';
 import { type Attempt, conclude } from './steps/context.ts';
+import { verifyAndRepair } from './steps/repair.ts';
 import { salvage } from './steps/salvage.ts';
-import { verify } from './steps/verify.ts';
 
 export interface AttemptRequest {
   claim: Claim;
@@ -24,7 +27,7 @@ export interface AttemptRequest {
 }
 
 /** Each step returns the outcome that ends the attempt, or nothing to go on. */
-const STEPS = [salvage, runAgent, verify];
+const STEPS = [salvage, noteLag, runAgent, verifyAndRepair];
 
 /** Works one claimed card up to its outcome. Never rejects. The caller closes the loan once the board has answered. */
 export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ outcome: Outcome; loan?: Loan }> {
@@ -32,16 +35,19 @@ export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ 
   let loan: Loan | undefined;
   try {
     onStep('preparing_workspace');
-    const site = await shift.sites.open(entry.repository, signal);
-    // A branch from an attempt that was merely interrupted is this card's own unfinished business.
+    const [site, backstory] = await Promise.all([
+      shift.sites.open(entry.repository, signal),
+      readBackstory(shift, claim.task.key, signal),
+    ]);
+    // After an interruption, an answer or a review, the branch is this card's own unfinished business.
     const progress = progressOf(shift, claim.task.id);
-    const mustBeNew = shift.options.existing === 'refuse' && !progress.read();
+    const mustBeNew = shift.options.existing === 'refuse' && !progress.read() && backstory.conversation.length === 0;
     loan = await site.worktrees.open(entry.branch, { sandbox: site.sandbox, mustBeNew, signal });
     if (!loan.continued || !progress.read()) progress.write({});
     const { worktree } = loan;
     shift.emit({ type: 'worktree', task: claim.task.key, branch: entry.branch, path: worktree.path });
 
-    const context: Attempt = { ...request, shift, site, worktree };
+    const context: Attempt = { ...request, shift, site, worktree, backstory };
     for (const step of STEPS) {
       const outcome = (await step(context)) ?? (signal.reason as Outcome | undefined);
       if (outcome) return { outcome, loan };
@@ -50,6 +56,12 @@ export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ 
   } catch (error) {
     return { outcome: signal.aborted ? (signal.reason as Outcome) : outcomeOfError(error), loan };
   }
+}
+
+async function noteLag({ site, worktree, facts }: Attempt): Promise<undefined> {
+  const { repository, base } = site.worktrees.settings;
+  const behind = await countAhead(repository, worktree.base, worktree.tip);
+  if (behind > 0) facts.notes.push(`The branch began this attempt ${count(behind, 'commit')} behind ${base.name}.`);
 }
 
 function outcomeOfError(error: unknown): Outcome {

@@ -1,3 +1,4 @@
+import { readBackstory } from './backstory.ts';
 import { branchName } from './branch-name.ts';
 import { Claims } from './claims.ts';
 import { currentPause } from './pauses.ts';
@@ -20,6 +21,7 @@ export interface Plan {
     agent: string;
     profile: string;
     sandbox: string;
+    setup?: string;
     verify?: { command: string; sandbox: string };
     prompt: string;
   };
@@ -31,7 +33,8 @@ export async function dryRun(shift: Shift): Promise<Plan> {
   const reply = await new Claims(shift).peek();
   if (!reply.claimed) return { ...plan, waiting: reply.reason };
   const { task } = reply;
-  const { root, worktrees, agent, config, sandbox, verify } = await shift.sites.open(shift.sites.pathFor(reply));
+  const { root, worktrees, agent, config, sandbox, setup, verify } = await shift.sites.open(shift.sites.pathFor(reply));
+  const backstory = await readBackstory(shift, task.key, AbortSignal.timeout(10_000));
   const branch = branchName(shift.options.branchTemplate, task);
   return {
     ...plan,
@@ -46,8 +49,9 @@ export async function dryRun(shift: Shift): Promise<Plan> {
       agent: agent.name,
       profile: config.profile,
       sandbox: sandbox.description,
+      setup,
       verify: verify && { command: verify.command, sandbox: verify.sandbox.description },
-      prompt: promptFor({ task, branch, verify: verify?.command, continued: false, resumed: false }),
+      prompt: promptFor({ task, branch, backstory, verify: verify?.command, continued: false, resumed: false }),
     },
   };
 }

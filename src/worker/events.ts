@@ -1,4 +1,5 @@
 import type { Worker } from '../board/records.ts';
+import type { Phase } from '../config/config.ts';
 import type { Outcome } from './outcome.ts';
 
 export type Step = NonNullable<Worker['step']>;
@@ -14,7 +15,7 @@ export type WorkerEvent =
   | { type: 'claimed'; task: string; title: string; resumed: boolean }
   | { type: 'step'; task: string; step: Step }
   | { type: 'worktree'; task: string; branch: string; path: string }
-  | { type: 'run-started'; task: string; run: string; kind: 'agent' | 'verify'; title: string; sandbox: string }
+  | { type: 'run-started'; task: string; run: string; kind: Phase; title: string; sandbox: string }
   | { type: 'action'; task: string; text: string }
   /** Any other output of a run. It can come in floods. */
   | { type: 'output'; task: string; text: string }

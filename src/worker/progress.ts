@@ -12,9 +12,8 @@ export interface Progress {
     summary: string;
     /** Of the card's text, which may have been edited since. */
     brief: string;
-    /** The branch before the turn and, once its work was saved, after it. */
+    /** The branch before the turn. */
     from: string;
-    to?: string;
   };
 }
 

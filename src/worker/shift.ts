@@ -7,6 +7,7 @@ import { UserError } from '../errors.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Owner } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
+import type { Provision } from '../workspaces/provided.ts';
 import type { Worktrees } from '../workspaces/worktrees.ts';
 import type { WorkerEvent } from './events.ts';
 
@@ -39,6 +40,8 @@ export interface WorkOptions {
   keepWorktree: boolean;
   timeoutMs: number;
   idleTimeoutMs?: number;
+  /** How many times a failed verify goes back to the agent within one attempt. */
+  repairs: number;
   onFail: 'planned' | 'blocked';
   maxAttempts?: number;
   parallel: boolean;
@@ -55,8 +58,17 @@ export interface Site {
   config: Config;
   agent: Agent;
   sandbox: Sandbox;
-  verify?: { command: string; sandbox: Sandbox };
+  setup?: string;
+  copies: Provision;
+  /** Of the repository's settings and copied files. The agent knows its own. */
+  secrets: string[];
+  verify?: Check;
   worktrees: Worktrees;
+}
+
+export interface Check {
+  command: string;
+  sandbox: Sandbox;
 }
 
 export interface Sites {

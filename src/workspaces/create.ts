@@ -13,7 +13,7 @@ import type { Spare, Spares } from './spares.ts';
 
 export interface Creation {
   branch: string;
-  /** Where the branch stands, if it exists. */
+  /** Where the branch stands, if it has commits of its own. */
   tip: string | undefined;
   base: string;
   settings: GitSettings;

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import type { Mount, SandboxKind } from '../config/config.ts';
 import { type Sandbox, WORKSPACE } from '../sandbox/sandbox.ts';
 import { digest } from '../text/digest.ts';
-import { type Position, type RepositoryView, writePrivateGit } from './private-git.ts';
+import { inside } from './inside.ts';
+import { type Position, type RepositoryView, type Submodule, writePrivateGit } from './private-git.ts';
 import { removeSmallTree } from './remove-tree.ts';
 
 /** What confines the runs in a workspace. */
@@ -18,7 +19,14 @@ export interface Confinement {
 export interface FenceRecord extends Position {
   purpose: 'agent' | 'verify';
   sandbox: SandboxKind;
+  workspace: string;
+  /** The paths of the filled submodules, in the order of their private directories. */
+  submodules: string[];
+  /** Their object folders. */
+  borrowed: string[];
 }
+
+export type FenceRequest = Position & { purpose: FenceRecord['purpose']; submodules: Submodule[] };
 
 /** A private git directory for one run, which sees it in place of the user's repository. */
 export class Fence {
@@ -32,11 +40,17 @@ export class Fence {
     confinement: Confinement,
     view: RepositoryView,
     workspace: string,
-    at: Omit<FenceRecord, 'sandbox'>,
+    { submodules, ...at }: FenceRequest,
   ): Promise<Fence> {
-    const fence = new Fence(confinement, view, workspace, { ...at, sandbox: confinement.sandbox.kind });
+    const fence = new Fence(confinement, view, workspace, {
+      ...at,
+      workspace,
+      sandbox: confinement.sandbox.kind,
+      submodules: submodules.map(({ path }) => path),
+      borrowed: submodules.flatMap(({ view }) => view.objectFolders),
+    });
     await removeSmallTree(fence.folder);
-    writePrivateGit({ git: fence.git.source, seed: fence.seed.source }, view, at);
+    writePrivateGit({ git: fence.git.source, seed: fence.seed.source }, view, at, submodules);
     // Last, and whole: a fence without its record has had no run.
     writeFileSync(join(fence.folder, 'record.new'), JSON.stringify(fence.record));
     renameSync(join(fence.folder, 'record.new'), recordFile(confinement.stateDirectory, workspace));
@@ -75,7 +89,16 @@ export class Fence {
       const { mode } = lstatSync(folder);
       if ((mode & 0o700) !== 0o700) chmodSync(folder, mode | 0o700);
     }
-    const objects = this.view.objectFolders.map((source) => ({ source, target: source, writable: false }));
+    for (const [number, path] of this.record.submodules.entries()) {
+      const dotGit = inside(this.workspace, `${path}/.git`);
+      if (dotGit && !lstatSync(dotGit, { throwIfNoEntry: false }))
+        pointAt(dotGit, `${sandbox.pathOf(this.git)}/modules/${number}`);
+    }
+    const objects = [...this.view.objectFolders, ...this.record.borrowed].map((source) => ({
+      source,
+      target: source,
+      writable: false,
+    }));
     const dotGit = join(this.workspace, '.git');
     const target = `${WORKSPACE}/.git`;
     if (dotGit === this.view.repository.gitDir) return [this.git, ...objects, { ...this.git, target }];
@@ -84,6 +107,15 @@ export class Fence {
     const source = sandbox.kind === 'none' ? dotGit : join(this.folder, 'pointer');
     pointAt(source, sandbox.pathOf(this.git));
     return [this.git, ...objects, { source, target, writable: false }];
+  }
+
+  /** Makes the workspace an ordinary worktree of `gitDir` again. */
+  leave(gitDir: string): void {
+    pointAt(join(this.workspace, '.git'), gitDir);
+    for (const path of this.record.submodules) {
+      const dotGit = inside(this.workspace, `${path}/.git`);
+      if (dotGit && lstatSync(dotGit, { throwIfNoEntry: false })?.isFile()) rmSync(dotGit);
+    }
   }
 
   async lower(): Promise<void> {

@@ -13,6 +13,8 @@ export interface Findings {
   keep: boolean;
   /** The files belong to a rescue commit rather than to the tip. */
   aside: boolean;
+  /** There are new Git LFS objects. */
+  lfs: boolean;
   pack: Pack;
 }
 
@@ -45,6 +47,7 @@ export function readFindings(file: string): Findings {
     troubles: [...said('trouble'), ...said('keep')],
     notes: said('note'),
     keep: said('keep').length > 0,
+    lfs: lines.includes('lfs'),
     aside: lines.includes('aside'),
     pack: { objects: bytes.readUInt32BE(end + 2 + 8), read: () => createReadStream(file, { start: end + 2 }) },
   };

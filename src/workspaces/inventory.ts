@@ -34,9 +34,9 @@ export async function takeInventory(root: string, earlier?: Inventory): Promise<
     for (const name of names) {
       const child = lstatSync(`${path}/${name}`);
       if (child.isDirectory()) entries.set(name, await visit(`${path}/${name}`, child, before?.entries?.get(name)));
-      else if (child.ctimeMs < now) entries.set(name, stampOf(child));
+      else entries.set(name, stampOf(child, now));
     }
-    return { ...stampOf(stats), ctime: stats.ctimeMs < now ? stats.ctimeMs : Number.NaN, entries };
+    return { ...stampOf(stats, now), entries };
   }
 }
 
@@ -64,6 +64,15 @@ export async function sweep(root: string, inventory: Inventory): Promise<void> {
   }
 }
 
+/** The topmost paths, relative to the root, that the inventory does not have. */
+export function additions(root: string, { entries }: Inventory, prefix = ''): string[] {
+  return readdirSync(`${root}/${prefix}`, { withFileTypes: true }).flatMap((child) => {
+    const recorded = entries?.get(child.name);
+    if (!recorded) return child.name.includes('\n') ? [] : prefix + child.name;
+    return recorded.entries && child.isDirectory() ? additions(root, recorded, `${prefix}${child.name}/`) : [];
+  });
+}
+
 /** Whether anything in the tree has changed at or after an instant of the file system's clock. */
 export function changedSince(path: string, instant: number): boolean {
   const stats = lstatSync(path);
@@ -71,8 +80,8 @@ export function changedSince(path: string, instant: number): boolean {
   return stats.isDirectory() && readdirSync(path).some((name) => changedSince(`${path}/${name}`, instant));
 }
 
-function stampOf({ ino, ctimeMs, mode }: Stats): Inventory {
-  return { inode: ino, ctime: ctimeMs, mode };
+function stampOf({ ino, ctimeMs, mode }: Stats, now: number): Inventory {
+  return { inode: ino, ctime: ctimeMs < now ? ctimeMs : Number.NaN, mode };
 }
 
 function matches(recorded: Inventory, stats: Stats): boolean {

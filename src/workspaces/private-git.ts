@@ -12,6 +12,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expandPath } from '../config/paths.ts';
 import type { Repository } from '../git/checkout.ts';
+import { LFS_FILTER, lfsStore } from '../git/lfs.ts';
 import { listRefs } from '../git/refs.ts';
 import { type GitSettings, objectFolders } from '../git/settings.ts';
 
@@ -30,6 +31,16 @@ export interface Position {
   tip: string;
   /** The host's index for the workspace. */
   index: string;
+  /** Paths that we put there, and that must never be committed. */
+  provided: string[];
+}
+
+/** A submodule whose files are in a workspace. It is fenced like the repository around it. */
+export interface Submodule {
+  path: string;
+  commit: string;
+  index: string;
+  view: RepositoryView;
 }
 
 const SHARED_SETTINGS = [
@@ -42,24 +53,47 @@ export async function viewOf(repository: Repository, settings: GitSettings, base
   // Few refs, since one whose commits the user prunes meanwhile would break git in the sandbox.
   const bases = base ? [base, base.replace('refs/heads/', 'refs/remotes/origin/')] : [];
   const [refs, folders] = await Promise.all([listRefs(repository, ['refs/tags', ...bases]), objectFolders(repository)]);
-  return { repository, settings, refs, objectFolders: folders };
+  // git-lfs looks beside an alternate's objects for its own.
+  const lfs = [lfsStore(repository)].filter((folder) => existsSync(folder));
+  return { repository, settings, refs, objectFolders: [...folders, ...lfs] };
 }
 
 /** Writes the git directory that a run sees, and a seed: the parts to put back before its work is saved. */
-export function writePrivateGit(folders: { git: string; seed: string }, view: RepositoryView, at: Position): void {
+export function writePrivateGit(
+  folders: { git: string; seed: string },
+  view: RepositoryView,
+  at: Position,
+  submodules: Submodule[] = [],
+): void {
   const { repository } = view;
+  const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
+  const spared = lines(at.provided.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}`));
   const refs = [...view.refs].flatMap(([name, object]) => (name === at.ref ? [] : `${object} ${name}\n`));
   const parts: Record<string, string | Buffer | undefined> = {
     config: configOf(view),
     'vp/fence': '',
     'objects/info/alternates': `${view.objectFolders[0]}\n`,
-    'info/exclude': [globalExcludes(view), join(repository.commonDir, 'info/exclude')].map(readIfThere).join('\n'),
+    'info/exclude': [globalExcludes(view), join(repository.commonDir, 'info/exclude')]
+      .map(readIfThere)
+      .concat(Buffer.from(spared))
+      .join('\n'),
     'info/sparse-checkout': readIfThere(join(repository.gitDir, 'info/sparse-checkout')),
     shallow: readIfThere(join(repository.commonDir, 'shallow')),
   };
-  writeAll(folders.seed, { ...parts, 'vp/refs': refs.filter((line) => !line.includes(' refs/remotes/')).join('') });
+  writeAll(folders.seed, {
+    ...parts,
+    'vp/refs': refs.filter((line) => !line.includes(' refs/remotes/')).join(''),
+    'vp/provided': lines(at.provided) || undefined,
+    'vp/spared': spared || undefined,
+    'vp/filled': lines(submodules.map(({ commit, path }, number) => `${number} ${commit} ${path}`)) || undefined,
+  });
   writeAll(folders.git, { ...parts, HEAD: `ref: ${at.ref}\n`, [at.ref]: `${at.tip}\n`, 'packed-refs': refs.join('') });
-  mkdirSync(join(folders.git, 'objects/pack'));
+  for (const name of ['objects/pack', 'refs']) mkdirSync(join(folders.git, name), { recursive: true });
+  for (const [number, { path, commit, index, view }] of submodules.entries()) {
+    const provided = at.provided.flatMap((entry) => (entry.startsWith(`${path}/`) ? entry.slice(path.length + 1) : []));
+    const [git, seed] = [join(folders.git, `modules/${number}`), join(folders.seed, `modules/${number}`)];
+    writePrivateGit({ git, seed }, view, { ref: 'HEAD', tip: commit, index, provided });
+  }
 
   if (!existsSync(at.index)) return;
   for (const folder of [folders.seed, folders.git]) copyIndex(at.index, join(folder, 'index'));
@@ -86,6 +120,8 @@ function configOf({ repository, settings }: RepositoryView): string {
     'maintenance.auto': 'false',
     // With a promisor, git takes the objects that a partial clone lacks for missing on purpose.
     'remote "unreachable".promisor': partial ? 'true' : undefined,
+    'filter "lfs".process': LFS_FILTER['filter.lfs.process'],
+    'filter "lfs".required': 'true',
     'user.name': 'vp',
     'user.email': 'vp@localhost',
     ...Object.fromEntries(SHARED_SETTINGS.flatMap((key) => (settings.get(key) ? [[key, settings.get(key)]] : []))),

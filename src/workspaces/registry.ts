@@ -47,7 +47,7 @@ export function checkedOutElsewhere(branch: string, path: string): WorktreeRefus
   return new WorktreeRefusal(`The branch ${branch} is checked out in ${path}. Switch that checkout to another branch.`);
 }
 
-/** Registers an empty worktree, on a new branch if `start` is given. It never writes to the repository's config. */
+/** Registers an empty worktree, with its branch made or moved if `start` is given. It never writes to the repository's config. */
 export async function register(
   repository: Repository,
   folder: string,
@@ -55,7 +55,7 @@ export async function register(
   start?: string,
 ): Promise<Registration> {
   const path = reserveFolder(folder, branch);
-  const target = start ? ['-b', branch, path, start] : [path, branch];
+  const target = start ? ['-B', branch, path, start] : [path, branch];
   const options = ['--quiet', '--no-checkout', '--lock', '--reason', REASON + branch];
   try {
     await git(['worktree', 'add', ...options, ...target], { gitDir: repository.gitDir });

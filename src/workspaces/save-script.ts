@@ -31,7 +31,7 @@ export async function checkFence(fence: Fence): Promise<void> {
 /** Runs save.sh behind the fence, and returns the file that holds its output. It outlives any cancellation. */
 export async function runSaveScript(
   fence: Fence,
-  mode: SaveMode | 'check',
+  mode: SaveMode | 'check' | 'pristine' | 'lfs',
   { message = '', start = fence.record.tip }: { message?: string; start?: string } = {},
 ): Promise<string> {
   const { sandbox, owner } = fence.confinement;
@@ -51,7 +51,7 @@ export async function runSaveScript(
     complaint = (complaint + text).slice(-600);
   });
   const timer = setTimeout(() => helper.kill(), TIME_LIMIT_MS);
-  const output = join(fence.folder, 'output');
+  const output = join(fence.folder, `${mode}.out`);
   try {
     await pipeline(helper.stdout, capped, createWriteStream(output));
   } catch (error) {

@@ -7,6 +7,8 @@
 #   aside    put leftovers in a rescue commit, not on the branch
 #   commits  leave the files alone
 #   discard  put the files back as they are in $start
+#   pristine the same, and remove ignored files too, except those that we provided
+#   lfs      print the new Git LFS objects
 set -eu
 mode=$1 private=$2 seed=$3 branch=$4 start=$5
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=1 GIT_LITERAL_PATHSPECS=1 LC_ALL=C
@@ -26,6 +28,45 @@ if [ "$mode" = check ]; then
   g cat-file -e "$start"
   exit
 fi
+
+new_lfs_objects() {
+  [ -d "$private/lfs/objects" ] || return 0
+  read -r objects <"$seed/objects/info/alternates"
+  (cd "$private/lfs/objects" && find . -type f ! -size 0) | while read -r object; do
+    [ -e "$objects/../lfs/objects/$object" ] || say "$private/lfs/objects/$object"
+  done
+}
+
+if [ "$mode" = lfs ]; then
+  new_lfs_objects | while read -r object; do
+    say "${object##*/} $(wc -c <"$object")"
+    cat "$object"
+  done
+  exit
+fi
+
+# Runs a command with each line of a file, if there is one, as more arguments. $1 goes before each line.
+with_lines() {
+  prefix=$1 file=$2
+  shift 2
+  if [ -f "$file" ]; then while IFS= read -r line; do set -- "$@" "$prefix$line"; done <"$file"; fi
+  "$@"
+}
+
+# Puts the submodules that the host filled back as it filled them. $1 is for git clean.
+restore_submodules() {
+  [ -f "$scratch/filled" ] || return 0
+  while read -r number commit folder; do
+    mkdir -p "./$folder"
+    set -- "$1" git -C "./$folder" --git-dir="$private/modules/$number" --work-tree=. -c core.hooksPath=/dev/null
+    (
+      clean=$1 && shift
+      "$@" update-ref --no-deref HEAD "$commit"
+      "$@" read-tree -u --reset HEAD
+      with_lines --exclude= "$private/modules/$number/vp/spared" "$@" clean "$clean"
+    )
+  done <"$scratch/filled"
+}
 
 # Prints the nested `.git` entries. On the way it opens closed folders, and removes the pipes that would hang git.
 survey() {
@@ -67,7 +108,7 @@ flatten() {
     if [ ! -e "$moved/shallow" ] && printf '%s\n' $tips | git --git-dir="$moved" pack-objects -q --revs --stdout | g unpack-objects -q; then
       for tip in $tips; do g update-ref "refs/nested/$tip" "$tip"; done
     else
-      say "keep the history of the nested repository $folder could not be saved"
+      say "keep left a repository in $folder whose history could not be saved"
     fi
   else
     say "trouble left a second worktree in $folder"
@@ -79,13 +120,19 @@ flatten() {
 check_submodule() {
   folder=$1
   if ! is_submodule "$folder"; then
-    say "keep $folder points at a commit that no repository has"
+    say "keep made $folder point at a commit that no repository has"
   elif [ -e "./$folder/.git" ]; then
     g reset -q "$head" -- "$folder"
-    unsaved=$(cd "./$folder" && git status --porcelain 2>&1 && git rev-list -1 --all --not --remotes --tags 2>&1) || unsaved=yes
-    if [ -n "$unsaved" ]; then say "keep the submodule $folder has changes of its own"; else rm -rf "./$folder" && mkdir "./$folder"; fi
+    unsaved=$(cd "./$folder" && git read-tree --reset HEAD && git status --porcelain --ignore-submodules=none &&
+      git rev-list -1 --all --not --remotes --tags) || unsaved=yes
+    if [ -n "$unsaved" ]; then
+      say "keep changed the submodule $folder"
+    elif ! cut -d ' ' -f 2- "$scratch/filled" 2>/dev/null | grep -qxF -- "$(git -C "./$folder" rev-parse HEAD) $folder"; then
+      # Clean, but not as the host filled it. The host fills it again for the commit that the branch names.
+      rm -rf "./$folder" && mkdir "./$folder"
+    fi
   elif [ -n "$(ls -A "./$folder" 2>/dev/null)" ]; then
-    say "keep files were written into the submodule $folder"
+    say "keep wrote files into the submodule $folder"
   fi
 }
 
@@ -99,7 +146,8 @@ commit_leftovers() {
   nested=$(survey)
   g read-tree --reset "$head"
   if [ "$mode" = tracked ]; then
-    g clean -ffdq
+    with_lines --exclude= "$scratch/spared" g clean -ffdq
+    restore_submodules -ffdq
     stage -u
   else
     while IFS= read -r entry; do
@@ -110,6 +158,7 @@ $nested
 EOF
     stage -A
   fi
+  [ ! -f "$scratch/provided" ] || g rm -rqf --cached --sparse --ignore-unmatch --pathspec-from-file="$scratch/provided"
   g ls-files -s | sed -n 's/^160000 [^	]*	//p' >"$scratch/submodules"
   while IFS= read -r entry; do check_submodule "$entry"; done <"$scratch/submodules"
   tree=$(g write-tree)
@@ -127,10 +176,12 @@ EOF
 rm -rf "$private/index"
 restore_private
 
-if [ "$mode" = discard ]; then
+if [ "$mode" = discard ] || [ "$mode" = pristine ]; then
+  [ "$mode" = discard ] && clean=-ffdq || clean=-ffdxq
   survey >/dev/null
   g read-tree -u --reset "$start"
-  g clean -ffdq
+  with_lines --exclude= "$scratch/spared" g clean $clean
+  restore_submodules $clean
   exit
 fi
 
@@ -157,6 +208,20 @@ fi
 
 [ "$mode" = commits ] || commit_leftovers
 [ "$mode" != aside ] || say "aside"
+
+# What we provided, such as a .env, stays out of the history too, even if the run forced it in.
+if [ -f "$scratch/provided" ] && [ -n "$(with_lines '' "$scratch/provided" g rev-list -1 --full-history "$branch" "^$start" -- 2>/dev/null)" ]; then
+  say "note The run's commits held files that setup or copy had provided, so they were squashed into one without them"
+  squashed=$(
+    export GIT_INDEX_FILE="$scratch/index"
+    g read-tree "$branch"
+    g rm -rqf --cached --sparse --ignore-unmatch --pathspec-from-file="$scratch/provided"
+    g commit-tree -p "$start" -m "$VP_MESSAGE" "$(g write-tree)"
+  )
+  g update-ref "$branch" "$squashed"
+  [ "$mode" = aside ] || head=$squashed
+fi
+[ -z "$(new_lfs_objects)" ] || say lfs
 
 g for-each-ref --format='%(objectname) %(refname)' refs/heads refs/tags refs/stash refs/nested >"$scratch/now"
 grep -vxFf "$scratch/refs" "$scratch/now" >"$scratch/new" || true

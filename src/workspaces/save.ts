@@ -1,7 +1,8 @@
 import { isDiskFull, messageOf } from '../errors.ts';
 import { git } from '../git/git.ts';
 import { importPack } from '../git/import.ts';
-import { readRef } from '../git/refs.ts';
+import { importLfs } from '../git/lfs.ts';
+import { isAncestor, readRef } from '../git/refs.ts';
 import { SandboxError } from '../sandbox/sandbox.ts';
 import { Fence } from './fence.ts';
 import { type Findings, readFindings } from './findings.ts';
@@ -34,7 +35,7 @@ export async function saveWork(fence: Fence, request: SaveRequest): Promise<Save
   if (typeof first !== 'string') return first;
 
   const damage = `left a git directory that could not be read (${first}); it is kept in ${fence.setAside()}`;
-  const fresh = await Fence.raise(fence.confinement, fence.view, fence.workspace, fence.record);
+  const fresh = await Fence.raise(fence.confinement, fence.view, fence.workspace, { ...fence.record, submodules: [] });
   const second = await attempt(fresh, request);
   if (typeof second !== 'string') return { ...second, troubles: [damage, ...second.troubles] };
 
@@ -52,6 +53,8 @@ async function attempt(fence: Fence, request: SaveRequest): Promise<Saved | stri
       return { tip: fence.record.tip, troubles: [], notes: [], unsaved: false };
     }
     const findings = readFindings(output);
+    // First, so that no commit on the branch lacks its files.
+    if (findings.lfs) await importLfs(fence.view.repository, await runSaveScript(fence, 'lfs'));
     const saved = await bringIn(fence, findings, request);
     // The files may hold conflict markers. They are safe under a rescue ref now, and must not reach the branch later.
     if (findings.aside && !findings.keep) await runSaveScript(fence, 'discard', { start: findings.tip });
@@ -76,7 +79,7 @@ async function bringIn(fence: Fence, findings: Findings, { expendable }: SaveReq
   return importPack(repository, { pack, tips, known: start }, async () => {
     for (const { object, label } of findings.rescues) await rescue(object, label);
     if (tip === start) return saved;
-    if (start !== expendable && (await git(['rev-list', '-1', start, `^${tip}`, '--'], { gitDir }))) {
+    if (start !== expendable && !(await isAncestor(repository, start, tip))) {
       await rescue(start, 'rewritten');
     }
     try {

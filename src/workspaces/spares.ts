@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { checkOutFiles } from '../git/check-out.ts';
 import type { Repository } from '../git/checkout.ts';
-import { git } from '../git/git.ts';
-import { type GitSettings, withoutFilters } from '../git/settings.ts';
+import type { GitSettings } from '../git/settings.ts';
 import { type Inventory, sweep } from './inventory.ts';
 import { removeTree } from './remove-tree.ts';
 
@@ -38,14 +38,7 @@ export class Spares {
     const recycled = await this.#swept.shift();
     const spare = recycled ?? this.empty();
     try {
-      mkdirSync(spare.files, { recursive: true });
-      await git(['read-tree', '-u', '--reset', commit], {
-        gitDir: this.#repository.gitDir,
-        workTree: spare.files,
-        env: { GIT_INDEX_FILE: spare.index },
-        config: withoutFilters(settings),
-        signal,
-      });
+      await checkOutFiles(this.#repository, commit, spare, { settings, signal });
       return spare;
     } catch (error) {
       this.discard(spare);

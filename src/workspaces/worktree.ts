@@ -1,24 +1,30 @@
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Mount } from '../config/config.ts';
 import { git } from '../git/git.ts';
 import { type Commit, commitsSince } from '../git/refs.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import { type Confinement, Fence, type FenceRecord, pointAt } from './fence.ts';
+import { survey } from '../git/survey.ts';
+import type { Launch, Sandbox } from '../sandbox/sandbox.ts';
+import { type Confinement, Fence, type FenceRecord } from './fence.ts';
+import { Furnishing } from './furnishing.ts';
 import { changedSince } from './inventory.ts';
-import type { RepositoryView } from './private-git.ts';
+import type { RepositoryView, Submodule } from './private-git.ts';
 import type { Registration } from './registry.ts';
 import { type Saved, saveWork } from './save.ts';
-import { checkFence, type SaveMode } from './save-script.ts';
+import { checkFence, runSaveScript, type SaveMode } from './save-script.ts';
+import { fillSubmodules } from './submodules.ts';
 
 /** A file in a worktree's git directory. Its ctime is the last moment at which all the work was in the repository. */
 const SAVED_MARK = 'vp-saved';
 
-/** A card's worktree, while one attempt holds it. */
+/** What a launch needs to run in a worktree. */
+export type Enclosure = Pick<Launch, 'workspace' | 'mounts' | 'home'>;
+
+/** A card's worktree, or a throw-away checkout, while one attempt holds it. */
 export class Worktree {
   readonly registration: Registration;
   /** The base's commit when the attempt began. */
   readonly base: string;
+  readonly furnishing: Furnishing;
   readonly #confinement: Confinement;
   readonly #view: RepositoryView;
   #tip: string;
@@ -27,6 +33,7 @@ export class Worktree {
   #fence: Fence | undefined;
   /** Unknown for a kept worktree, which a person may have edited. */
   #unsaved: boolean | undefined;
+  #submodules: { filled: Submodule[]; absent: string[] } | undefined;
 
   constructor(
     confinement: Confinement,
@@ -38,6 +45,7 @@ export class Worktree {
     this.#view = view;
     this.registration = registration;
     this.base = base;
+    this.furnishing = new Furnishing(confinement.stateDirectory, view.repository, registration);
     this.#tip = tip;
     this.#indexed = fresh ? tip : undefined;
     this.#fence = fresh ? undefined : Fence.standing(confinement, view, registration.path);
@@ -59,30 +67,57 @@ export class Worktree {
 
   /** Whether the worktree holds anything that the repository does not. */
   get holdsWork(): boolean {
-    return this.#fence !== undefined || (this.#unsaved ?? !isSaved(this.registration));
+    if (this.#fence) return true;
+    this.#unsaved ??= !isSaved(this.registration);
+    return this.#unsaved;
   }
 
-  /** Raises a new fence, and returns the mounts for the run behind it. `save` must follow that run. */
-  async fence(purpose: FenceRecord['purpose'], sandbox: Sandbox = this.#confinement.sandbox): Promise<Mount[]> {
-    await this.#refreshIndex();
+  /** Gives the submodules their files, and returns the paths of those that the user's checkout cannot supply. */
+  async fillSubmodules(): Promise<string[]> {
+    const { repository } = this.#view;
+    // Only the user's own submodules can be filled, so most repositories need no look at the tip.
+    if ((await survey(repository, this.base)).submodules.length === 0) return [];
+    this.#submodules ??= await fillSubmodules(repository, this.registration, this.#tip, !this.holdsWork);
+    return this.#submodules.absent;
+  }
+
+  /**
+   * Raises a new fence for one run. `save` or `abandonRun` must follow that run.
+   * `pristine` first removes every file that is neither in the commit nor provided, ignored ones too.
+   */
+  async fence(
+    purpose: FenceRecord['purpose'],
+    { sandbox = this.#confinement.sandbox, pristine }: { sandbox?: Sandbox; pristine?: boolean } = {},
+  ): Promise<Enclosure> {
+    await Promise.all([this.#refreshIndex(), this.fillSubmodules()]);
     const { branch, gitDir } = this.registration;
     rmSync(join(gitDir, SAVED_MARK), { force: true });
-    const at = { purpose, ref: `refs/heads/${branch}`, tip: this.#tip, index: join(gitDir, 'index') };
-    this.#fence = await Fence.raise({ ...this.#confinement, sandbox }, this.#view, this.path, at);
+    const at = { ref: `refs/heads/${branch}`, tip: this.#tip, index: join(gitDir, 'index') };
+    const contents = { purpose, provided: this.furnishing.entries, submodules: this.#submodules?.filled ?? [] };
+    this.#fence = await Fence.raise({ ...this.#confinement, sandbox }, this.#view, this.path, { ...at, ...contents });
     await checkFence(this.#fence);
-    return this.#fence.enter();
+    if (pristine) await runSaveScript(this.#fence, 'pristine');
+    return { workspace: this.path, mounts: this.#fence.enter(), home: this.furnishing.home };
   }
 
   async save(mode: SaveMode, message: string): Promise<Saved> {
-    if (!this.#fence) throw new Error('There is no run to save.');
+    const fence = this.#fence;
+    if (!fence) throw new Error('There is no run to save.');
     const { gitDir } = this.registration;
-    const saving = saveWork(this.#fence, { mode, message, expendable: this.base });
-    const saved = await saving.finally(() => pointAt(join(this.path, '.git'), gitDir));
+    const saved = await saveWork(fence, { mode, message, expendable: this.base }).finally(() => fence.leave(gitDir));
     this.#fence = undefined;
+    this.#submodules = undefined;
     this.#tip = saved.tip;
     this.#unsaved = saved.unsaved;
     if (!saved.unsaved) writeFileSync(join(gitDir, SAVED_MARK), '');
     return saved;
+  }
+
+  /** Lowers the fence with nothing saved and the files left as they are. Never for an agent's run. */
+  async abandonRun(): Promise<void> {
+    this.#fence?.leave(this.registration.gitDir);
+    await this.#fence?.lower();
+    this.#fence = undefined;
   }
 
   commits(): Promise<Commit[]> {

@@ -1,19 +1,26 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Mount } from '../config/config.ts';
 import type { Base } from '../git/base.ts';
 import type { Repository } from '../git/checkout.ts';
-import { GitError, git } from '../git/git.ts';
-import { readRef } from '../git/refs.ts';
+import { currentBase } from '../git/current-base.ts';
+import { git } from '../git/git.ts';
+import { isAncestor, readRef } from '../git/refs.ts';
 import { readSettings } from '../git/settings.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { acquireLock, type Lock, tryLock } from '../store/lock.ts';
 import { clearAway, createWorktree } from './create.ts';
-import { type Confinement, Fence, pointAt } from './fence.ts';
+import { type Confinement, hasUnsavedRun, pointAt } from './fence.ts';
 import { viewOf } from './private-git.ts';
-import { checkedOutElsewhere, findRegistered, unregister, WorktreeRefusal, worktreeLock } from './registry.ts';
+import {
+  checkedOutElsewhere,
+  findRegistered,
+  type Registration,
+  unregister,
+  WorktreeRefusal,
+  worktreeLock,
+} from './registry.ts';
 import { type Spare, Spares } from './spares.ts';
-import { Worktree } from './worktree.ts';
+import { isSaved, Worktree } from './worktree.ts';
 
 export interface WorktreeSettings extends Omit<Confinement, 'sandbox'> {
   repository: Repository;
@@ -22,11 +29,16 @@ export interface WorktreeSettings extends Omit<Confinement, 'sandbox'> {
   base: Base;
   /** Whether another card may follow, and reuse the files. */
   recycle: boolean;
+  /** Whether to fetch the base before each card. */
+  fetch: boolean;
+  onNotice(text: string): void;
 }
 
 export interface LoanRequest {
   sandbox: Sandbox;
   mustBeNew?: boolean;
+  /** Fetch nothing, and do not bring a branch without commits up to its base. */
+  asItIs?: boolean;
   signal?: AbortSignal;
 }
 
@@ -56,26 +68,30 @@ export class Worktrees {
   /** The branch's worktree, if there is one and nobody is using it. */
   async openIdle(branch: string, sandbox: Sandbox): Promise<Loan | undefined> {
     const lock = findRegistered(this.settings.repository, branch) && (await tryLock(...this.#lockOf(branch)));
-    return lock && this.#lend(lock, branch, { sandbox });
+    return lock && this.#lend(lock, branch, { sandbox, asItIs: true });
   }
 
-  /** Lends a throw-away checkout of a commit, behind a fence. */
-  async withCheckout<Result>(
+  /** Lends a throw-away checkout of a commit. Git does not know of it, and nothing done in it is saved. */
+  async withScratch<Result>(
     commit: string,
     sandbox: Sandbox,
-    use: (workspace: string, mounts: Mount[]) => Promise<Result>,
+    use: (scratch: Worktree) => Promise<Result>,
   ): Promise<Result> {
     const { repository, base } = this.settings;
     const settings = await readSettings(repository);
     const view = await viewOf(repository, settings, base.ref);
     const spare = await this.spares.checkOut(commit, settings);
     pointAt(join(spare.files, '.git'), spare.folder);
-    const at = { purpose: 'verify', ref: 'refs/heads/vp-base', tip: commit, index: spare.index } as const;
-    const fence = await Fence.raise({ ...this.settings, sandbox }, view, spare.files, at);
+    const place = { branch: 'vp-scratch', path: spare.files, gitDir: spare.folder, complete: true };
+    const scratch = new Worktree({ ...this.settings, sandbox }, view, place, {
+      base: commit,
+      tip: commit,
+      fresh: true,
+    });
     try {
-      return await use(spare.files, fence.enter());
+      return await use(scratch);
     } finally {
-      await fence.lower();
+      await Promise.all([scratch.abandonRun(), scratch.furnishing.removeHome()]);
       this.spares.discard(spare);
     }
   }
@@ -85,6 +101,7 @@ export class Worktrees {
       const { worktree, continued, spare } = await this.#prepare(branch, request);
       const close = async (remove: boolean): Promise<void> => {
         try {
+          await worktree.furnishing.removeHome();
           if (!remove || worktree.holdsWork) return await worktree.keep();
           this.spares.takeBack(worktree.path, spare);
           unregister(worktree.registration);
@@ -102,17 +119,18 @@ export class Worktrees {
 
   async #prepare(
     branch: string,
-    { sandbox, mustBeNew, signal }: LoanRequest,
+    { sandbox, mustBeNew, asItIs, signal }: LoanRequest,
   ): Promise<Omit<Loan, 'close'> & { spare?: Spare }> {
-    const { repository, folder, recycle, base: from } = this.settings;
+    const { repository, recycle, base: from } = this.settings;
     const confinement = { ...this.settings, sandbox };
     const ref = `refs/heads/${branch}`;
-    const [settings, base] = await Promise.all([
-      readSettings(repository),
-      from.ref ? readRef(repository, from.ref) : from.commit,
-    ]);
-    if (!base)
-      throw new GitError('no-base', `The base ${from.name} is gone from ${repository.root}. Name one with --base.`);
+    const settings = await readSettings(repository);
+    const base = await currentBase(repository, from, {
+      ...this.settings,
+      fetch: this.settings.fetch && !asItIs,
+      settings,
+      signal,
+    });
     const viewing = viewOf(repository, settings, from.ref);
     viewing.catch(() => {});
 
@@ -125,18 +143,25 @@ export class Worktrees {
         `The branch ${branch} exists already, and --existing is refuse. Delete it, or use --existing continue.`,
       );
     }
-    if (!kept) {
-      const { registration, spare } = await createWorktree(this, { branch, tip, base, settings, recycle, signal });
-      const worktree = new Worktree(confinement, await viewing, registration, { base, tip: tip ?? base, fresh: true });
-      return { worktree, continued: tip !== undefined, spare };
+    if (kept) await this.#requireOurs(kept, tip);
+    // A branch with nothing of its own starts again from the base, which may have moved on.
+    const outdated = !asItIs && tip !== undefined && tip !== base && (await isAncestor(repository, tip, base));
+    if (kept && tip && !(outdated && isSaved(kept) && !hasUnsavedRun(confinement.stateDirectory, kept.path))) {
+      pointAt(join(kept.path, '.git'), kept.gitDir);
+      return { worktree: new Worktree(confinement, await viewing, kept, { base, tip, fresh: false }), continued: true };
     }
+    if (kept) await clearAway(confinement, await viewing, kept);
+    const own = outdated ? undefined : tip;
+    const { registration, spare } = await createWorktree(this, { branch, tip: own, base, settings, recycle, signal });
+    const worktree = new Worktree(confinement, await viewing, registration, { base, tip: own ?? base, fresh: true });
+    return { worktree, continued: tip !== undefined, spare };
+  }
 
-    if (dirname(kept.path) !== folder) throw checkedOutElsewhere(branch, kept.path);
-    const head = await git(['symbolic-ref', '-q', 'HEAD'], { gitDir: kept.gitDir }).catch(() => undefined);
-    if (!tip || head !== ref)
-      throw new WorktreeRefusal(`The worktree ${kept.path} is no longer on ${branch}. Switch it back, or remove it.`);
-    pointAt(join(kept.path, '.git'), kept.gitDir);
-    return { worktree: new Worktree(confinement, await viewing, kept, { base, tip, fresh: false }), continued: true };
+  async #requireOurs({ branch, path, gitDir }: Registration, tip: string | undefined): Promise<void> {
+    if (dirname(path) !== this.settings.folder) throw checkedOutElsewhere(branch, path);
+    const head = await git(['symbolic-ref', '-q', 'HEAD'], { gitDir }).catch(() => undefined);
+    if (tip && head === `refs/heads/${branch}`) return;
+    throw new WorktreeRefusal(`The worktree ${path} is no longer on ${branch}. Switch it back, or remove it.`);
   }
 
   #lockOf(branch: string): [string, string] {

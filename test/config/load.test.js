@@ -2,7 +2,7 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inspectConfig, loadConfig } from '../../src/config/load.ts';
-import { configuredVerify } from '../../src/config/verify-command.ts';
+import { configuredCommand } from '../../src/config/repository-command.ts';
 import { configFiles } from './config-files.js';
 
 test('the environment beats the repository, which beats the user, and maps merge', () => {
@@ -62,10 +62,10 @@ test('a repository can turn its overlay off, but not back on', () => {
 test("a repository's verify runs only in a sandbox, while the user's runs anywhere", () => {
   const { load } = configFiles();
   const { config } = load('verify: mine', 'verify: theirs');
-  expect(configuredVerify(config)).toBe('theirs');
-  expect(() => configuredVerify(config, { sandbox: 'none', verifyOn: 'sandbox' })).toThrow(/"theirs".*--verify/);
-  expect(() => configuredVerify(load('verifyOn: host', 'verify: theirs').config)).toThrow(/no sandbox/);
-  expect(configuredVerify(load('verify: mine\nsandbox: none').config)).toBe('mine');
+  expect(configuredCommand(config, 'verify')).toBe('theirs');
+  expect(() => configuredCommand({ ...config, sandbox: 'none' }, 'verify')).toThrow(/"theirs".*--verify/);
+  expect(() => configuredCommand(load('verifyOn: host', 'verify: theirs').config, 'verify')).toThrow(/no sandbox/);
+  expect(configuredCommand(load('verify: mine\nsandbox: none').config, 'verify')).toBe('mine');
 });
 
 test('mounts are resolved against the home, the config folder, or for volumes the repository', () => {

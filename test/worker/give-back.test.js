@@ -8,7 +8,7 @@ const RESULT = (error, text) => `echo '{"type":"result","subtype":"success","is_
 test('a failed verify gives the card back with its output, and the retry continues on the branch', async () => {
   const shop = await workshop();
   await shop.plan();
-  const verify = ['--verify', 'echo "$(wc -l < work.txt) lines"; test "$(wc -l < work.txt)" = 2'];
+  const verify = ['--repair', '0', '--verify', 'echo "$(wc -l < work.txt) lines"; test "$(wc -l < work.txt)" = 2'];
 
   const first = await shop.work(['--once', ...verify]);
 

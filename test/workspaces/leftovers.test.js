@@ -184,7 +184,7 @@ test('a pointer to a commit that nobody has does not reach Review', async () => 
     `mkdir lib; git update-index --add --cacheinfo 160000,${'1'.repeat(40)},lib; git commit -qm Pointer`,
   );
 
-  expect(card.blockedReason).toContain('lib points at a commit that no repository has');
+  expect(card.blockedReason).toContain('made lib point at a commit that no repository has');
 });
 
 test("an earlier attempt's commits get a rescue ref when a retry rewrites them", async () => {

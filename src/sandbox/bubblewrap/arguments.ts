@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Account, groupOf, passwdOf } from '../account.ts';
 import type { Plan } from '../plan.ts';
 import { realPathOf } from '../toolchains/files.ts';
+import { withHome } from './home.ts';
 import type { HostView } from './host-view.ts';
 import { resolverOf } from './network.ts';
 
@@ -35,7 +36,7 @@ export function bwrapArguments(plan: Plan, view: HostView, files: MadeFile[]): s
     ...(plan.network === 'host' ? [] : ['--unshare-net']),
     // With a pid 1 of its own, bwrap would exit before the run's processes are dead.
     ...['--as-pid-1', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--json-status-fd', `${STATUS_FD}`],
-    ...view.mounts,
+    ...(plan.home ? withHome(view, plan.home, plan.mounts) : view.mounts).flat(),
     ...files.flatMap(({ descriptor, path }) => ['--ro-bind-data', `${descriptor}`, path]),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...(process.getuid?.() === 0 ? KERNEL_SETTINGS.flatMap((path) => ['--ro-bind-try', path, path]) : []),

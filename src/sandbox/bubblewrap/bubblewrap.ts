@@ -1,3 +1,4 @@
+import { realpathSync, statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
@@ -29,6 +30,11 @@ export class Bubblewrap implements Sandbox {
     private readonly view: () => HostView,
     private readonly plan: (job: Job) => Plan,
   ) {}
+
+  identity(): string {
+    const found = ['node', 'python3', 'ruby'].flatMap((name) => findProgram(name, this.view().variables.PATH) ?? []);
+    return found.map((program) => `${realpathSync(program)} ${statSync(program).mtimeMs}`).join();
+  }
 
   pathOf: Sandbox['pathOf'] = (mount) => mount.target;
 

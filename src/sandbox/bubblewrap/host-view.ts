@@ -8,8 +8,8 @@ import { secretsIn } from './secrets.ts';
 
 /** What every run sees of the host. */
 export interface HostView {
-  /** bwrap's arguments for it. */
-  mounts: string[];
+  /** bwrap's arguments for it, a group for each place. The place is the last of its group. */
+  mounts: string[][];
   variables: Record<string, string>;
   home: string;
 }
@@ -52,10 +52,10 @@ function survey(search: Search): { view: HostView; layers: Layer[] } {
   }
   const ownLinks = [...links].filter(([path]) => !isShown(path) && !offLimits.some((folder) => isWithin(path, folder)));
   const mounts = [
-    ...layers.flatMap(argumentsOf),
-    ...ownLinks.flatMap(([path, target]) => ['--symlink', target, path]),
+    ...layers.map(argumentsOf),
+    ...ownLinks.map(([path, target]) => ['--symlink', target, path]),
     // The root is a fresh tmpfs, so these are private without mounts of their own.
-    ...['/tmp', '/var/tmp', '/run', home].filter((path) => !links.has(path)).flatMap((path) => ['--dir', path]),
+    ...['/tmp', '/var/tmp', '/run', home].filter((path) => !links.has(path)).map((path) => ['--dir', path]),
   ];
   return { view: { mounts, variables, home }, layers };
 }

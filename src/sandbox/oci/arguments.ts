@@ -54,7 +54,7 @@ export function runArguments(yard: Yard, plan: Plan, owner: string): string[] {
     ...(traits.limitsMemory ? [`--memory=${limits.memory}`] : []),
     ...(traits.limitsProcesses ? [`--pids-limit=${limits.processes}`] : []),
     `--network=${network}`,
-    `--tmpfs=${HOME}:exec,mode=1777`,
+    plan.home ? mountArgument({ source: plan.home, target: HOME, writable: true }) : `--tmpfs=${HOME}:exec,mode=1777`,
     ...[...plan.mounts, ...own].map(mountArgument),
     `--workdir=${plan.workingDirectory}`,
     // The image's entrypoint may need root, and may split our arguments again.

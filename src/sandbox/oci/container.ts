@@ -25,6 +25,8 @@ export class Containers implements Sandbox {
     this.kind = yard.engine.kind;
   }
 
+  identity: Sandbox['identity'] = () => this.yard.image;
+
   pathOf: Sandbox['pathOf'] = (mount) => mount.target;
 
   has: Sandbox['has'] = (program, mounts) => hasProgram(this.start, program, mounts);

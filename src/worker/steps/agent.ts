@@ -4,29 +4,40 @@ import { limitNotice } from '../../agents/limits.ts';
 import { lastLines } from '../../runs/excerpt.ts';
 import { digest } from '../../text/digest.ts';
 import { oneLine } from '../../text/plain.ts';
+import type { Failure } from '../backstory.ts';
 import type { Outcome } from '../outcome.ts';
 import { type Progress, progressOf, sessionDirectory } from '../progress.ts';
 import { describe, promptFor } from '../prompt.ts';
 import { type Attempt, save, scrubberFor } from './context.ts';
+import { furnishForAgent } from './furnish.ts';
 import { describeExit, type Finished, type Ran, run } from './run.ts';
 
-/** Has the agent take its turn, unless it finished one before an interruption, and judges what came of it. */
+/** Has the agent take its turn, unless it finished one before an interruption. */
 export async function runAgent(attempt: Attempt): Promise<Outcome | undefined> {
-  const { shift, claim, worktree, facts } = attempt;
-  const progress = progressOf(shift, claim.task.id);
-  const { finished, session } = progress.read() ?? {};
-  if (finished?.brief === digest(describe(claim.task)) && (finished.to ?? worktree.tip) === worktree.tip) {
-    facts.summary = finished.summary;
-    shift.emit({ type: 'notice', text: `The agent had finished ${claim.task.key} already` });
-    return judgeWork(attempt, finished.from);
-  }
+  const { shift, claim, backstory, facts } = attempt;
+  const { finished } = progressOf(shift, claim.task.id).read() ?? {};
+  if (finished?.brief !== digest(describe(claim.task, backstory))) return agentTurn(attempt);
+  facts.summary = finished.summary;
+  shift.emit({ type: 'notice', text: `The agent had finished ${claim.task.key} already` });
+  return judgeWork(attempt, finished.from);
+}
+
+/** One turn, in the card's session if it has one, with its work saved and judged. */
+export async function agentTurn(attempt: Attempt, repair?: Failure): Promise<Outcome | undefined> {
+  const { shift, site, claim, worktree, facts } = attempt;
+  const unready = (await furnishForAgent(attempt)) ?? (attempt.signal.reason as Outcome | undefined);
+  if (unready) return unready;
 
   attempt.onStep('agent_running');
+  const progress = progressOf(shift, claim.task.id);
+  const { session } = progress.read() ?? {};
+  const resume = session?.agent === site.agent.name ? session.id : undefined;
   const from = worktree.tip;
-  const resume = session?.agent === attempt.site.agent.name ? session.id : undefined;
-  const turn = await takeTurn(attempt, resume);
+  const turn = await takeTurn(attempt, resume, repair);
   // A login may have been refreshed during the turn, and its new token printed.
-  facts.summary = scrubberFor(attempt)(turn.cutShort ? lastLines(turn.output, 40) : turn.run.result.message);
+  const said = scrubberFor(attempt)(turn.cutShort ? lastLines(turn.output, 40) : turn.run.result.message);
+  const earlier = repair ? facts.summary : '';
+  facts.summary = said;
   if (turn.cutShort?.kind === 'unstoppable') return turn.cutShort;
 
   const trouble = await save(attempt, 'all', oneLine(claim.task.title));
@@ -34,50 +45,46 @@ export async function runAgent(attempt: Attempt): Promise<Outcome | undefined> {
   if (trouble) return trouble;
   if (turn.run.result.fault?.kind === 'session-lost' && resume) {
     progress.write({});
-    return runAgent(attempt);
+    facts.summary = earlier;
+    return agentTurn(attempt, repair);
   }
-  return turn.run.result.ok ? judgeWork(attempt, from) : judgeFailure(attempt, turn.run);
+  const outcome = turn.run.result.ok ? judgeWork(attempt, from) : judgeFailure(attempt, turn.run);
+  // A repair's summary says what it mended, and the reviewer needs the first one too.
+  if (earlier && earlier !== said) facts.summary = `${earlier}\n\nAfter verify failed: ${said}`;
+  return outcome;
 }
 
-async function takeTurn(attempt: Attempt, resume: string | undefined): Promise<Ran> {
-  const { shift, site, claim, entry, worktree, facts } = attempt;
+async function takeTurn(attempt: Attempt, resume: string | undefined, repair: Failure | undefined): Promise<Ran> {
+  const { shift, site, claim, backstory, entry, worktree, facts } = attempt;
   const { agent, sandbox } = site;
   const { task } = claim;
   const progress = progressOf(shift, task.id);
-  const continued = facts.commits.length > 0;
-  const prompt = promptFor({ task, branch: entry.branch, verify: site.verify?.command, continued, resumed: !!resume });
-  const fence = await worktree.fence('agent');
+  const state = { continued: facts.commits.length > 0, resumed: resume !== undefined, repair };
+  const prompt = promptFor({ task, backstory, branch: entry.branch, verify: site.verify?.command, ...state });
+  const enclosure = await worktree.fence('agent');
   const place = { workspace: worktree.path, sessionDirectory: sessionDirectory(shift, task.id) };
-  const { converse, cleanUp, mounts, ...launch } = await agent.turn({ ...place, prompt, resume }, sandbox);
+  const { converse, cleanUp, ...invocation } = await agent.turn({ ...place, prompt, resume }, sandbox);
+  const launch = { ...invocation, ...enclosure, mounts: [...invocation.mounts, ...enclosure.mounts] };
   const note = (change: Progress): void => progress.write({ ...progress.read(), ...change });
   note({ finished: undefined });
-  return run(
-    attempt,
-    {
-      kind: 'agent',
-      title: agent.name,
-      sandbox,
-      converse,
-      launch: { ...launch, workspace: worktree.path, mounts: [...mounts, ...fence] },
-    },
-    (event) => {
-      if (event.type === 'session') note({ session: { id: event.id, agent: agent.name } });
-      if (event.type !== 'turn-ended' || !event.result.ok || event.result.fault) return;
-      note({ finished: { summary: event.result.message, brief: digest(describe(task)), from: worktree.tip } });
-    },
-  ).finally(cleanUp);
+  return run(attempt, { kind: 'agent', title: agent.name, sandbox, converse, launch }, (event) => {
+    if (event.type === 'session') note({ session: { id: event.id, agent: agent.name } });
+    if (event.type !== 'turn-ended' || !event.result.ok || event.result.fault) return;
+    note({ finished: { summary: event.result.message, brief: digest(describe(task, backstory)), from: worktree.tip } });
+  }).finally(cleanUp);
 }
 
 /** After a turn that the agent calls a success. */
 function judgeWork(attempt: Attempt, from: string): Outcome | undefined {
-  const { shift, claim, worktree, facts } = attempt;
-  const progress = progressOf(shift, claim.task.id);
-  const { session, finished } = progress.read() ?? {};
+  const { shift, claim, backstory, worktree, facts } = attempt;
   const limit = worktree.tip === from ? limitNotice(facts.summary) : undefined;
-  const stands = !limit && facts.commits.length > 0;
-  progress.write({ session, finished: stands && finished ? { ...finished, to: worktree.tip } : undefined });
+  const unchanged = worktree.tip === backstory.rejected;
+  if (!limit && !unchanged && facts.commits.length > 0) return undefined;
+  const progress = progressOf(shift, claim.task.id);
+  progress.write({ session: progress.read()?.session });
   if (limit) return judgeFault(attempt, limit);
-  return stands ? undefined : { kind: 'no-commits', reason: `The agent made no commits.${lastWords(facts.summary)}` };
+  const what = unchanged ? 'changed nothing after the review' : 'made no commits';
+  return { kind: 'no-commits', reason: `The agent ${what}.${lastWords(facts.summary)}` };
 }
 
 function judgeFailure(attempt: Attempt, { result, exit, spoke }: Finished): Outcome {

@@ -3,13 +3,14 @@ import { count } from '../../text/plain.ts';
 import { type Scrub, scrubber } from '../../text/redact.ts';
 import type { SaveMode } from '../../workspaces/save-script.ts';
 import type { Worktree } from '../../workspaces/worktree.ts';
+import type { Backstory } from '../backstory.ts';
 import type { Step } from '../events.ts';
 import type { Entry, Facts } from '../journal.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Shift, Site } from '../shift.ts';
 
 /** A card in its worktree. */
-export interface Bench {
+export interface Workbench {
   shift: Shift;
   site: Site;
   worktree: Worktree;
@@ -17,19 +18,24 @@ export interface Bench {
   facts: Facts;
 }
 
+/** The same, for work that runs something. The signal's reason is the Outcome of the interruption. */
+export interface Bench extends Workbench {
+  signal: AbortSignal;
+}
+
 /** What each step of an attempt is given. */
 export interface Attempt extends Bench {
   claim: Claim;
-  signal: AbortSignal;
+  backstory: Backstory;
   onStep(step: Step): void;
 }
 
-export function scrubberFor({ shift, site }: Bench): Scrub {
-  return scrubber([shift.config.board.token ?? '', ...site.agent.secrets()]);
+export function scrubberFor({ shift, site }: Workbench): Scrub {
+  return scrubber([shift.config.board.token ?? '', ...site.secrets, ...site.agent.secrets()]);
 }
 
 /** Saves a dead run's work and brings the facts up to date. Returns an outcome when a person must look. */
-export async function save(bench: Bench, mode: SaveMode, message: string): Promise<Outcome | undefined> {
+export async function save(bench: Workbench, mode: SaveMode, message: string): Promise<Outcome | undefined> {
   const { worktree, facts } = bench;
   const who = worktree.pendingRun?.purpose === 'verify' ? 'The verify command' : 'The agent';
   const scrub = scrubberFor(bench);
@@ -45,7 +51,7 @@ export async function save(bench: Bench, mode: SaveMode, message: string): Promi
   };
 }
 
-export async function noteCommits(bench: Bench): Promise<void> {
+export async function noteCommits(bench: Workbench): Promise<void> {
   const { worktree, facts } = bench;
   if (facts.tip === worktree.tip) return;
   const scrub = scrubberFor(bench);
@@ -54,7 +60,7 @@ export async function noteCommits(bench: Bench): Promise<void> {
 }
 
 /** The outcome of an attempt that passed every step. */
-export function conclude({ site, facts }: Bench): Outcome {
+export function conclude({ site, facts }: Workbench): Outcome {
   if (!site.verify) facts.notes.push('This work is not verified: no verify command is set.');
   return {
     kind: 'done',

@@ -1,9 +1,14 @@
+import { granted } from '../../config/grants.ts';
+import { lastLines } from '../../runs/excerpt.ts';
 import { type RunEvent, type RunRequest, type RunResult, supervise } from '../../runs/supervisor.ts';
 import type { Exit } from '../../sandbox/sandbox.ts';
 import { formatDuration } from '../../text/duration.ts';
+import { oneLine } from '../../text/plain.ts';
+import type { Enclosure } from '../../workspaces/worktree.ts';
 import { diskProblem } from '../disk.ts';
 import type { Outcome } from '../outcome.ts';
-import { type Attempt, scrubberFor } from './context.ts';
+import type { Check } from '../shift.ts';
+import { type Bench, scrubberFor } from './context.ts';
 
 export type Finished = Extract<RunResult, { ended: 'itself' }>;
 
@@ -12,13 +17,19 @@ export type Ran = { output: string } & ({ run: Finished; cutShort?: never } | { 
 
 /** Supervises one run of an attempt, and tells the worker's listeners about it. */
 export async function run(
-  attempt: Attempt,
+  attempt: Bench,
   request: Pick<RunRequest, 'kind' | 'title' | 'sandbox' | 'launch' | 'converse'>,
   listener?: (event: RunEvent) => void,
 ): Promise<Ran> {
   const { shift, site, worktree, signal } = attempt;
   const { store, owner, emit } = shift;
   const { kind, sandbox } = request;
+  const { env, mounts } = granted(site.config.grants, kind);
+  const launch = {
+    ...request.launch,
+    env: { ...env, ...request.launch.env },
+    mounts: [...mounts, ...request.launch.mounts],
+  };
   const task = attempt.entry.task.key;
   const scrub = scrubberFor(attempt);
   const { idleTimeoutMs } = shift.options;
@@ -41,7 +52,7 @@ export async function run(
 
   const result = await supervise(
     { store, owner, config: site.config },
-    { ...request, taskKey: task, scrub, signal, idleTimeoutMs, onEvent },
+    { ...request, launch, taskKey: task, scrub, signal, idleTimeoutMs, onEvent },
   );
   const { output } = result;
   const cutShort = (outcome: Outcome): Ran => ({ output, cutShort: outcome });
@@ -67,6 +78,25 @@ export async function run(
       return cutShort({ kind: 'machine-fault', reason: full });
     }
   }
+}
+
+/** Runs setup or verify, which get the agent's variables and mounts but not its login. */
+export function runCommand(
+  bench: Bench,
+  kind: 'setup' | 'verify',
+  { command, sandbox }: Check,
+  place: Enclosure,
+  remark = '',
+): Promise<Ran> {
+  const { env, mounts } = bench.site.agent.shared;
+  const launch = { ...place, command: ['sh', '-c', command], env, mounts: [...mounts, ...place.mounts] };
+  return run(bench, { kind, title: command + remark, sandbox, launch });
+}
+
+export function describeFailure(kind: 'setup' | 'verify', command: string, ran: Ran): string {
+  const lastLine = oneLine(lastLines(ran.output, 1), 300);
+  const how = ran.cutShort ? 'was ended' : describeExit(ran.run.exit);
+  return `The ${kind} command \`${oneLine(command)}\` ${how}${lastLine ? `: ${lastLine}` : '.'}`;
 }
 
 export function describeExit({ code, signal }: Exit): string {

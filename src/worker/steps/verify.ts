@@ -1,71 +1,77 @@
-import type { Mount } from '../../config/config.ts';
-import { lastLines } from '../../runs/excerpt.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Outcome } from '../outcome.ts';
-import { progressOf } from '../progress.ts';
-import type { Site } from '../shift.ts';
-import { type Attempt, save, scrubberFor } from './context.ts';
-import { describeExit, type Finished, type Ran, run } from './run.ts';
-
-type Verify = NonNullable<Site['verify']>;
+import type { Check } from '../shift.ts';
+import { type Bench, save, scrubberFor } from './context.ts';
+import { furnish } from './furnish.ts';
+import { describeFailure, type Ran, runCommand } from './run.ts';
 
 const NOT_FOUND = 127;
 
 /** Passes only when the verify command passed on the very commit that the branch ends at. */
-export async function verify(attempt: Attempt): Promise<Outcome | undefined> {
-  const { verify: check } = attempt.site;
-  if (!check) return undefined;
-  attempt.onStep('verifying');
-  attempt.facts.verifyCommand = scrubberFor(attempt)(check.command);
-  return round(attempt, check, true);
-}
-
-async function round(attempt: Attempt, check: Verify, first: boolean): Promise<Outcome | undefined> {
-  const { shift, worktree, facts, entry } = attempt;
+export async function verify(bench: Bench, check: Check, first = true): Promise<Outcome | undefined> {
+  const { site, worktree, facts } = bench;
   const before = worktree.tip;
-  const ran = await runIn(attempt, check, worktree.path, await worktree.fence('verify', check.sandbox));
-  facts.verifyOutput = ran.output;
-  facts.verifyExitCode = ran.cutShort ? undefined : ran.run.exit.code;
+  facts.verifyCommand = scrubberFor(bench)(check.command);
+  const setup = await furnish(bench, worktree, check.sandbox);
+  if (setup) return setup.cutShort ?? failure(bench, 'setup', site.setup ?? '', setup);
+
+  const fence = await worktree.fence('verify', { sandbox: check.sandbox, pristine: site.setup !== undefined });
+  const ran = await runCommand(bench, 'verify', check, fence);
+  noteRun(bench, ran);
   if (ran.cutShort?.kind === 'unstoppable') return ran.cutShort;
 
   // A formatter's changes are kept once. Half an edit is not, nor are changes that never settle.
   const keepChanges = first && !ran.cutShort && !ran.run.exit.signal;
-  const trouble = await save(attempt, keepChanges ? 'tracked' : 'discard', 'Apply the changes made by verify');
+  const trouble = await save(bench, keepChanges ? 'tracked' : 'discard', 'Apply the changes made by verify');
   if (ran.cutShort) return ran.cutShort;
   if (trouble) return trouble;
-  if (worktree.tip === before) return ran.run.result.ok ? undefined : judgeFailure(attempt, check, ran.run);
-
-  const progress = progressOf(shift, entry.task.id);
-  const { session, finished } = progress.read() ?? {};
-  progress.write({ session, finished: finished && { ...finished, to: worktree.tip } });
-  if (facts.commits.length === 0)
-    return { kind: 'no-commits', reason: "The verify command removed the agent's commits." };
-  facts.notes.push('The verify command changed tracked files. They were committed, and it ran once more.');
-  return round(attempt, check, false);
-}
-
-async function judgeFailure(attempt: Attempt, check: Verify, { exit, output }: Finished): Promise<Outcome> {
-  const { site, worktree, facts } = attempt;
-  const lastLine = oneLine(lastLines(output, 1), 300);
-  if (exit.code === NOT_FOUND) {
-    const onBase = await site.worktrees.withCheckout(worktree.base, check.sandbox, (workspace, fence) =>
-      runIn(attempt, check, workspace, fence),
-    );
-    if (onBase.cutShort) return onBase.cutShort;
-    if (onBase.run.exit.code === NOT_FOUND) {
-      const fix = `Make it available in ${check.sandbox.description}, or correct the command.`;
-      return {
-        kind: 'machine-fault',
-        reason: `The verify command needs a program that is missing, on the base too (${lastLine}). ${fix}`,
-      };
-    }
+  if (worktree.tip !== before) {
+    if (facts.commits.length === 0)
+      return { kind: 'no-commits', reason: "The verify command removed the agent's commits." };
+    facts.notes.push('The verify command changed tracked files. They were committed, and it ran once more.');
+    return verify(bench, check, false);
   }
-  const reason = `The verify command \`${oneLine(facts.verifyCommand ?? '')}\` ${describeExit(exit)}${lastLine ? `: ${lastLine}` : '.'}`;
-  return { kind: 'verify-failed', reason, evidence: `${describeExit(exit)} ${output}` };
+  if (ran.run.result.ok) return undefined;
+  const failed = failure(bench, 'verify', check.command, ran);
+  return (ran.run.exit.code === NOT_FOUND && (await missingOnBaseToo(bench, check))) || failed;
 }
 
-function runIn(attempt: Attempt, { command, sandbox }: Verify, workspace: string, fence: Mount[]): Promise<Ran> {
-  const { env, mounts } = attempt.site.agent.shared;
-  const launch = { command: ['sh', '-c', command], env, workspace, mounts: [...mounts, ...fence] };
-  return run(attempt, { kind: 'verify', title: command, sandbox, launch });
+/** Runs setup and verify on a commit as it stands, in a throw-away checkout. Returns the run that decided it. */
+export function verifyCommit(bench: Bench, check: Check, commit: string): Promise<Ran> {
+  return bench.site.worktrees.withScratch(commit, check.sandbox, async (scratch) => {
+    const setup = await furnish(bench, scratch, check.sandbox);
+    return (
+      setup ??
+      runCommand(
+        bench,
+        'verify',
+        check,
+        await scratch.fence('verify'),
+        commit === bench.worktree.base ? ' (on the base)' : '',
+      )
+    );
+  });
+}
+
+async function missingOnBaseToo(bench: Bench, check: Check): Promise<Outcome | undefined> {
+  const onBase = await verifyCommit(bench, check, bench.worktree.base);
+  if (onBase.cutShort) return onBase.cutShort;
+  if (onBase.run.exit.code !== NOT_FOUND) return undefined;
+  const said = oneLine(onBase.output.trimEnd().split('\n').at(-1) ?? '', 300);
+  const fix = `Make it available in ${check.sandbox.description}, install it with --setup, or correct the command.`;
+  return {
+    kind: 'machine-fault',
+    reason: `The verify command needs a program that is missing, on the base too (${said}). ${fix}`,
+  };
+}
+
+function failure(bench: Bench, what: 'setup' | 'verify', command: string, ran: Ran): Outcome {
+  noteRun(bench, ran);
+  const reason = describeFailure(what, scrubberFor(bench)(command), ran);
+  return { kind: 'verify-failed', reason, evidence: `${bench.facts.verifyExitCode} ${ran.output}` };
+}
+
+function noteRun({ facts }: Bench, ran: Ran): void {
+  facts.verifyOutput = ran.output;
+  facts.verifyExitCode = ran.cutShort ? undefined : ran.run.exit.code;
 }

@@ -18,6 +18,7 @@ export type WorkFlags = ShiftRequest['flags'] & {
   keepWorktree?: boolean;
   timeout: number;
   idleTimeout?: number;
+  repair: number;
   onFail: 'planned' | 'blocked';
   maxAttempts?: number;
   parallel?: boolean;
@@ -59,6 +60,8 @@ export function addWorkOptions(command: Command): Command {
     .addOption(
       oneOf('--existing <action>', "when the task's branch exists already", 'continue', 'refuse').default('continue'),
     )
+    .option('--no-fetch', 'do not fetch the base before each task')
+    .option('--setup <command>', 'a shell command that installs dependencies before the agent starts', nonBlank)
     .option('--keep-worktree', 'keep the worktree after the hand-over')
     .optionsGroup('The agent:')
     .requiredOption('-a, --agent <name>', 'claude, codex, stub, or one from the config (required)', nonBlank);
@@ -70,6 +73,7 @@ export function addWorkOptions(command: Command): Command {
     .optionsGroup('Success and failure:')
     .option('--verify <command>', 'a shell command that must pass before the task moves to Review', nonBlank)
     .addOption(oneOf('--verify-on <place>', 'where it runs (default: sandbox)', 'sandbox', 'host'))
+    .option('--repair <count>', 'how many times a failed verify goes back to the agent', wholeNumber(0, 20), 2)
     .addOption(timed('--timeout <duration>', 'the time limit for each task, or none', durationOrNone, '2h'))
     .option('--idle-timeout <duration>', 'end a run that prints nothing for this long', duration)
     .addOption(oneOf('--on-fail <where>', 'where a failed task goes', 'planned', 'blocked').default('planned'))
@@ -98,6 +102,7 @@ export function toOptions(flags: WorkFlags): ShiftRequest['options'] {
     ...{ minReadiness, task, branchTemplate, existing, onFail, maxAttempts, provider },
     labels: flags.label ?? [],
     max: flags.once || task !== undefined ? 1 : (flags.max ?? Number.POSITIVE_INFINITY),
+    repairs: flags.repair,
     pollMs: flags.poll,
     keepWorktree: flags.keepWorktree ?? false,
     timeoutMs: flags.timeout,

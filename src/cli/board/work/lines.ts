@@ -29,8 +29,8 @@ export function linesOf(event: WorkerEvent, polling: boolean): Line[] {
     case 'worktree':
       return [line(`Working on branch ${event.branch} in ${event.path}`, 'faint')];
     case 'run-started':
-      return event.kind === 'verify'
-        ? [line(`Verifying with: ${event.title}`, 'faint')]
+      return event.kind !== 'agent'
+        ? [line(`${event.kind === 'setup' ? 'Setting up' : 'Verifying'} with: ${event.title}`, 'faint')]
         : [
             line(
               `Agent ${event.title} running in ${event.sandbox} as task ${event.run} (vp task logs ${event.run})`,

@@ -14,6 +14,7 @@ export function printPlan({ board, project, worker, waiting, next }: Plan): void
     Worktrees: next.worktreeFolder,
     Agent: `${next.agent}, with the profile ${next.profile}`,
     Sandbox: next.sandbox,
+    Setup: next.setup,
     Verify: next.verify ? `${next.verify.command} (${next.verify.sandbox})` : 'none, so the work would not be verified',
   });
   print(`\nThe prompt:\n${next.prompt.trimEnd().replace(/^(?=.)/gm, '  ')}`);
