@@ -56,8 +56,9 @@ const judgement = fc.record({
   note: fc.constantFrom('Why', 'Why', 'Why', undefined),
 });
 const limit = maybe(fc.integer({ min: 1, max: 3 }));
+const limits = fc.record({ requiredApprovals: limit, maxReviewRounds: limit });
 const reviewOperations = fc.oneof(
-  { weight: 14, arbitrary: operations },
+  { weight: 10, arbitrary: operations },
   operation('deliver', 8, head),
   operation('claim', 5, fc.record({ project: fc.constant('VP'), assignee: reviewer, mode: fc.constant('review') })),
   operation(
@@ -65,10 +66,10 @@ const reviewOperations = fc.oneof(
     5,
     request.map((values) => ({ ...values, mode: 'review' })),
   ),
-  operation('judge', 8, reviewer, judgement, fc.constantFrom({}, {}, {}, { headSha: 'beef' }, { headSha: undefined })),
+  operation('judge', 14, reviewer, judgement, fc.constantFrom({}, {}, {}, { headSha: 'beef' }, { headSha: undefined })),
   operation('answer', 2, key, fc.constant('Yes')),
   operation('rework', 1, key, fc.constant('Again')),
-  operation('setReviewLimits', 1, fc.constant('VP'), fc.record({ requiredApprovals: limit, maxReviewRounds: limit })),
+  operation('setReviewLimits', 1, fc.constant('VP'), limits),
 );
 
 test.each([
@@ -76,9 +77,9 @@ test.each([
   ['reviewing', reviewOperations],
 ])('any sequence of %s has the same results on the embedded board and over HTTP', async (_, step) => {
   const wait = holdClock();
-  const property = fc.asyncProperty(fc.array(step, { minLength: 50, maxLength: 70 }), limit, async (steps, needed) => {
+  const property = fc.asyncProperty(fc.array(step, { minLength: 50, maxLength: 70 }), limits, async (steps, first) => {
     const drivers = [drive(await openEmbedded()), drive(await openRemote({ revision: 'newer' }))];
-    const start = [...Array(4).fill(['add', {}, 'planned']), ['setReviewLimits', 'VP', { requiredApprovals: needed }]];
+    const start = [...Array(4).fill(['add', {}, 'planned']), ['setReviewLimits', 'VP', first]];
     for (const [method, ...values] of [...start, ...steps, ['everything']]) {
       if (method === 'wait') wait(values[0]);
       else expect(await drivers[0](method, values), method).toEqual(await drivers[1](method, values));
@@ -105,6 +106,7 @@ function drive({ board }) {
       return task && board.handOver(task.key, { assignee: 'author', branchName: 'b', headSha });
     },
     async judge(assignee, values, head) {
+      await board.claim({ project: 'VP', assignee, mode: 'review' });
       const reviews = (await board.heldReviews('VP', assignee)).sort((a, b) => a.taskKey.localeCompare(b.taskKey));
       const { taskKey = 'VP-1', headSha } = reviews[0] ?? {};
       return [reviews, await board.submitReview(taskKey, { assignee, headSha, ...values, ...head })];
