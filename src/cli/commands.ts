@@ -40,6 +40,11 @@ export const COMMANDS: CommandTree = {
 
   login: { summary: 'Log an agent in, for use in the sandbox', load: () => import('./login.ts') },
 
+  clean: {
+    summary: 'Remove worktrees whose work is saved, unused caches and expired logs',
+    load: () => import('./clean.ts'),
+  },
+
   profile: {
     summary: 'Manage sets of saved logins',
     commands: {

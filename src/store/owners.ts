@@ -32,8 +32,9 @@ export function ring(store: Store, ownerId: string): Promise<boolean> {
   return knock(socketOf(store, ownerId));
 }
 
-export async function ringAll(store: Store): Promise<void> {
-  await Promise.all(socketsIn(join(store.directory, 'owners')).map(knock));
+/** Returns how many answered. */
+export async function ringAll(store: Store): Promise<number> {
+  return (await Promise.all(socketsIn(join(store.directory, 'owners')).map(knock))).filter(Boolean).length;
 }
 
 export function socketOf(store: Store, ownerId: string): string {

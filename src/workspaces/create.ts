@@ -37,7 +37,7 @@ export async function createWorktree(
   );
   const [files, registered] = await Promise.allSettled([checkout, entry]);
   if (files.status === 'fulfilled' && registered.status === 'rejected') spares.discard(files.value);
-  if (files.status === 'rejected' && registered.status === 'fulfilled') await remove(registered.value);
+  if (files.status === 'rejected' && registered.status === 'fulfilled') await removeWorktree(registered.value);
   const [registration, spare] = [await entry, await checkout];
 
   const { path, gitDir } = registration;
@@ -64,10 +64,10 @@ export async function clearAway(
     pointAt(join(path, '.git'), gitDir);
     await saveWork(fence, { mode: 'commits', message: '' }).finally(() => removeTree(path));
   }
-  await remove(registration);
+  await removeWorktree(registration);
 }
 
-async function remove(registration: Registration): Promise<void> {
+export async function removeWorktree(registration: Registration): Promise<void> {
   await removeTree(registration.path);
   unregister(registration);
 }

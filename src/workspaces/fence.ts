@@ -1,5 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import type { Mount, SandboxKind } from '../config/config.ts';
 import { type Sandbox, WORKSPACE } from '../sandbox/sandbox.ts';
@@ -28,6 +38,8 @@ export interface FenceRecord extends Position {
 
 export type FenceRequest = Position & { purpose: FenceRecord['purpose']; submodules: Submodule[] };
 
+const RECORD = 'record.json';
+
 /** A private git directory for one run, which sees it in place of the user's repository. */
 export class Fence {
   readonly confinement: Confinement;
@@ -53,15 +65,14 @@ export class Fence {
     writePrivateGit({ git: fence.git.source, seed: fence.seed.source }, view, at, submodules);
     // Last, and whole: a fence without its record has had no run.
     writeFileSync(join(fence.folder, 'record.new'), JSON.stringify(fence.record));
-    renameSync(join(fence.folder, 'record.new'), recordFile(confinement.stateDirectory, workspace));
+    renameSync(join(fence.folder, 'record.new'), join(fence.folder, RECORD));
     return fence;
   }
 
   /** The fence of a run whose work was never saved. */
   static standing(confinement: Confinement, view: RepositoryView, workspace: string): Fence | undefined {
-    if (!hasUnsavedRun(confinement.stateDirectory, workspace)) return undefined;
-    const record = JSON.parse(readFileSync(recordFile(confinement.stateDirectory, workspace), 'utf8')) as FenceRecord;
-    return new Fence(confinement, view, workspace, record);
+    const record = readRecord(folderOf(confinement.stateDirectory, workspace));
+    return record && new Fence(confinement, view, workspace, record);
   }
 
   private constructor(confinement: Confinement, view: RepositoryView, workspace: string, record: FenceRecord) {
@@ -119,7 +130,7 @@ export class Fence {
   }
 
   async lower(): Promise<void> {
-    rmSync(recordFile(this.confinement.stateDirectory, this.workspace), { force: true });
+    rmSync(join(this.folder, RECORD), { force: true });
     await removeSmallTree(this.folder);
   }
 
@@ -133,7 +144,18 @@ export class Fence {
 }
 
 export function hasUnsavedRun(stateDirectory: string, workspace: string): boolean {
-  return existsSync(recordFile(stateDirectory, workspace));
+  return readRecord(folderOf(stateDirectory, workspace)) !== undefined;
+}
+
+/** With no worker alive: the fences that hold no agent's work and guard no worktree. */
+export function abandonedFences(stateDirectory: string): string[] {
+  const folder = join(stateDirectory, 'fences');
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .map((name) => join(folder, name))
+    .filter((fence) => {
+      const record = readRecord(fence);
+      return !record || (record.purpose === 'verify' && !existsSync(record.workspace));
+    });
 }
 
 /** Makes `dotGit` a file that points at a git directory. A repository that a run put there is moved, not removed. */
@@ -150,6 +172,7 @@ function folderOf(stateDirectory: string, workspace: string): string {
   return join(stateDirectory, 'fences', digest(workspace));
 }
 
-function recordFile(stateDirectory: string, workspace: string): string {
-  return join(folderOf(stateDirectory, workspace), 'record.json');
+function readRecord(folder: string): FenceRecord | undefined {
+  const file = join(folder, RECORD);
+  return existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as FenceRecord) : undefined;
 }

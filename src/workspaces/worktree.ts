@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../git/git.ts';
 import { type Commit, commitsSince } from '../git/refs.ts';
@@ -68,7 +68,7 @@ export class Worktree {
   /** Whether the worktree holds anything that the repository does not. */
   get holdsWork(): boolean {
     if (this.#fence) return true;
-    this.#unsaved ??= !isSaved(this.registration);
+    this.#unsaved ??= !isSaved(this.registration, this.#tip);
     return this.#unsaved;
   }
 
@@ -109,7 +109,7 @@ export class Worktree {
     this.#submodules = undefined;
     this.#tip = saved.tip;
     this.#unsaved = saved.unsaved;
-    if (!saved.unsaved) writeFileSync(join(gitDir, SAVED_MARK), '');
+    if (!saved.unsaved) writeFileSync(join(gitDir, SAVED_MARK), saved.tip);
     return saved;
   }
 
@@ -126,7 +126,10 @@ export class Worktree {
 
   /** Leaves the worktree as a person expects to find it. */
   async keep(): Promise<void> {
-    if (!this.#fence) await this.#refreshIndex();
+    if (this.#fence) return;
+    await this.#refreshIndex();
+    // There may have been no run at all, as when setup failed.
+    if (this.#unsaved === false) writeFileSync(join(this.registration.gitDir, SAVED_MARK), this.#tip);
   }
 
   async #refreshIndex(): Promise<void> {
@@ -140,10 +143,11 @@ export class Worktree {
   }
 }
 
-/** Whether nothing in the worktree has changed since its work was last saved. */
-export function isSaved({ path, gitDir }: Registration): boolean {
+/** Whether nothing in the worktree has changed since its work was saved as `tip`. */
+export function isSaved({ path, gitDir }: Registration, tip: string): boolean {
+  const mark = join(gitDir, SAVED_MARK);
   try {
-    return !changedSince(path, statSync(join(gitDir, SAVED_MARK)).ctimeMs);
+    return readFileSync(mark, 'utf8') === tip && !changedSince(path, statSync(mark).ctimeMs);
   } catch {
     return false;
   }

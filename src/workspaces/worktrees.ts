@@ -3,13 +3,12 @@ import { dirname, join } from 'node:path';
 import type { Base } from '../git/base.ts';
 import type { Repository } from '../git/checkout.ts';
 import { currentBase } from '../git/current-base.ts';
-import { git } from '../git/git.ts';
 import { isAncestor, readRef } from '../git/refs.ts';
 import { readSettings } from '../git/settings.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { acquireLock, type Lock, tryLock } from '../store/lock.ts';
 import { clearAway, createWorktree } from './create.ts';
-import { type Confinement, hasUnsavedRun, pointAt } from './fence.ts';
+import { type Confinement, pointAt } from './fence.ts';
 import { viewOf } from './private-git.ts';
 import {
   checkedOutElsewhere,
@@ -19,8 +18,9 @@ import {
   WorktreeRefusal,
   worktreeLock,
 } from './registry.ts';
+import { isOnItsBranch, reasonToKeep } from './removable.ts';
 import { type Spare, Spares } from './spares.ts';
-import { isSaved, Worktree } from './worktree.ts';
+import { Worktree } from './worktree.ts';
 
 export interface WorktreeSettings extends Omit<Confinement, 'sandbox'> {
   repository: Repository;
@@ -146,7 +146,7 @@ export class Worktrees {
     if (kept) await this.#requireOurs(kept, tip);
     // A branch with nothing of its own starts again from the base, which may have moved on.
     const outdated = !asItIs && tip !== undefined && tip !== base && (await isAncestor(repository, tip, base));
-    if (kept && tip && !(outdated && isSaved(kept) && !hasUnsavedRun(confinement.stateDirectory, kept.path))) {
+    if (kept && tip && (!outdated || (await reasonToKeep(confinement.stateDirectory, repository, kept)))) {
       pointAt(join(kept.path, '.git'), kept.gitDir);
       return { worktree: new Worktree(confinement, await viewing, kept, { base, tip, fresh: false }), continued: true };
     }
@@ -157,10 +157,10 @@ export class Worktrees {
     return { worktree, continued: tip !== undefined, spare };
   }
 
-  async #requireOurs({ branch, path, gitDir }: Registration, tip: string | undefined): Promise<void> {
+  async #requireOurs(kept: Registration, tip: string | undefined): Promise<void> {
+    const { branch, path } = kept;
     if (dirname(path) !== this.settings.folder) throw checkedOutElsewhere(branch, path);
-    const head = await git(['symbolic-ref', '-q', 'HEAD'], { gitDir }).catch(() => undefined);
-    if (tip && head === `refs/heads/${branch}`) return;
+    if (tip && (await isOnItsBranch(kept))) return;
     throw new WorktreeRefusal(`The worktree ${path} is no longer on ${branch}. Switch it back, or remove it.`);
   }
 

@@ -103,9 +103,13 @@ test("a setup that installs hooks changes nothing of the user's, and one that fa
   expect([(await shop.show()).card.attempts, shop.starts()]).toEqual([0, []]);
 
   shop.write('shared/network', '');
+  shop.g('commit', '-qm', 'Mend the setup', '--allow-empty');
   await shop.cli(['board', 'resume']);
   await shop.work(setup);
-  expect((await shop.show()).card.column).toBe('review');
+  expect([(await shop.show()).card.column, shop.g('rev-parse', 'vp-1~1')]).toEqual([
+    'review',
+    shop.g('rev-parse', 'main'),
+  ]);
   expect([shop.g('config', '--local', '--list'), shop.g('diff', '--name-only', 'main', 'vp-1')]).toEqual([
     config,
     'work.txt',
