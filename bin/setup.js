@@ -1,4 +1,4 @@
-// Makes a fresh clone ready for the npm script named: start, test or prepare. It runs before anything is installed.
+// Makes a fresh clone ready for the npm script named: start, test, bench or prepare. It runs before anything is installed.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,8 +11,9 @@ const purpose = process.argv[2];
 // While npm itself is installing, the packages are its business. A global install from git leaves the bundler out.
 if (purpose !== 'prepare' || !existsSync(join(root, 'node_modules/esbuild'))) installLocked(root);
 if (purpose === 'test') installLocked(join(root, 'test/agent-clis'));
+if (purpose === 'bench') installLocked(join(root, 'test/bench'));
 await import('./build.js');
-if (purpose !== 'prepare') await installMissing(purpose === 'test' ? TEST_PROGRAMS : SANDBOX_PROGRAMS);
+if (purpose !== 'prepare') await installMissing(purpose === 'start' ? SANDBOX_PROGRAMS : TEST_PROGRAMS);
 
 function installLocked(folder) {
   if (matchesLock(folder)) return;
