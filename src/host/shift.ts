@@ -11,7 +11,7 @@ import { digest } from '../text/digest.ts';
 import { machineName } from '../worker/enlist.ts';
 import type { WorkerEvent } from '../worker/events.ts';
 import { leaseMarginMs } from '../worker/lease.ts';
-import { nextSite } from '../worker/obstacles.ts';
+import { openNextSite } from '../worker/obstacles.ts';
 import { type Patience, persist } from '../worker/patience.ts';
 import type { Shift, WorkOptions } from '../worker/shift.ts';
 import { findProject, openBoard } from './board.ts';
@@ -95,7 +95,7 @@ export async function withShift<Result>(
     const seat = digest(board.id, project.id, name);
     const parts = { config, paths, store, owner, board, project, agent, sites, emit };
     const shift: Shift = { ...parts, name, seat, options: { ...options, fingerprint } };
-    if (!site) await nextSite(shift, interrupt);
+    if (!site) await openNextSite(shift, interrupt);
     return await use(shift, connecting);
   } finally {
     for (const close of closers.reverse()) await close();

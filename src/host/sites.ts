@@ -122,6 +122,7 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
     open,
     pathFor: ({ task, card }: Claim) => forced ?? task.repositoryLocalPath ?? card.repositoryLocalPath ?? fallback,
     usual: async (signal) => ((forced ?? fallback) ? open(forced ?? fallback, signal) : undefined),
+    folders: () => [...lenders.values()].map(({ settings }) => settings.folder),
     forget: () => recent.clear(),
     close: async () => void (await Promise.all([...lenders.values()].map(({ spares }) => spares.close()))),
   };

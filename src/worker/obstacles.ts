@@ -2,7 +2,7 @@ import { messageOf } from '../errors.ts';
 import { Claims } from './claims.ts';
 import { diskProblem } from './disk.ts';
 import { currentPause, hadFault, notePause, type Pause } from './pauses.ts';
-import { RepositoryRefusal, type Shift, type Site } from './shift.ts';
+import { RepositoryRefusal, type Shift } from './shift.ts';
 
 const LOOK_AGAIN_MS = 30_000;
 
@@ -11,9 +11,8 @@ export async function findObstacle(shift: Shift, signal: AbortSignal): Promise<P
   const stored = currentPause(shift);
   if (stored) return stored;
   try {
-    const site = (await shift.sites.usual(signal)) ?? (hadFault(shift) ? await nextSite(shift, signal) : undefined);
-    const reason =
-      shift.agent.missingLogin() ?? diskProblem([shift.paths.state, ...(site ? [site.worktrees.settings.folder] : [])]);
+    if (!(await shift.sites.usual(signal)) && hadFault(shift)) await openNextSite(shift, signal);
+    const reason = shift.agent.missingLogin() ?? diskProblem([shift.paths.state, ...shift.sites.folders()]);
     if (reason) return { reason, until: Date.now() + LOOK_AGAIN_MS, fault: true, fresh: true };
     shift.store.keepReserve();
     return undefined;
@@ -25,13 +24,12 @@ export async function findObstacle(shift: Shift, signal: AbortSignal): Promise<P
   }
 }
 
-/** Readies the repository of the card that would be claimed next. It stands in for a worker that has none of its own. */
-export async function nextSite(shift: Shift, signal: AbortSignal): Promise<Site | undefined> {
+/** With no repository of its own, a worker tries its flags and its machine on that of the card it would claim. */
+export async function openNextSite(shift: Shift, signal: AbortSignal): Promise<void> {
   // The claim itself will meet, and handle, any trouble with the board or the card.
   const next = await new Claims(shift).peek().catch(() => undefined);
-  if (!next?.claimed) return undefined;
-  return shift.sites.open(shift.sites.pathFor(next), signal).catch((error: unknown) => {
-    if (error instanceof RepositoryRefusal) return undefined;
-    throw error;
+  if (!next?.claimed) return;
+  await shift.sites.open(shift.sites.pathFor(next), signal).catch((error: unknown) => {
+    if (!(error instanceof RepositoryRefusal)) throw error;
   });
 }

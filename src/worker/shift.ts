@@ -78,6 +78,8 @@ export interface Sites {
   open(path: string | undefined, signal?: AbortSignal): Promise<Site>;
   /** The site of cards that name no other, if there is one. */
   usual(signal?: AbortSignal): Promise<Site | undefined>;
+  /** Where the worktrees go, for the repositories opened so far. */
+  folders(): string[];
   /** Makes the next `open` check everything again. */
   forget(): void;
 }
