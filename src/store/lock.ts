@@ -36,6 +36,11 @@ export async function tryLock(directory: string, name: string): Promise<Lock | u
   return undefined;
 }
 
+/** Removes the tickets of dead holders, which otherwise stay until someone wants the same lock. */
+export async function sweepLocks(directory: string): Promise<void> {
+  await Promise.all(socketsIn(directory).map(knock));
+}
+
 async function takeTicket(directory: string, name: string): Promise<{ lock: Lock; ahead: string[] }> {
   const tickets = (): string[] => socketsIn(directory).filter((path) => basename(path).startsWith(`${name}.`));
   for (;;) {

@@ -15,6 +15,7 @@ export function define(command: Command): void {
     const reporter = await createReporter(flags);
     const interrupt = onSignals(reporter);
     const request = { project, flags, options, interrupt, requireAllowed, emit: reporter.show };
+    let stuck = false;
     try {
       process.exitCode = await withShift(request, async (shift, connecting): Promise<ExitCode> => {
         if (flags.dryRun) {
@@ -22,6 +23,7 @@ export function define(command: Command): void {
           return EXIT.ok;
         }
         const closing = await work(shift, interrupt, connecting);
+        stuck = closing?.outcome?.kind === 'unstoppable';
         if (closing?.outcome && closing.failed) throw new UserError(closing.reason);
         if (closing) return closing.failed ? EXIT.error : EXIT.ok;
         if (!flags.once)
@@ -33,6 +35,8 @@ export function define(command: Command): void {
       if (error !== interrupt.reason) throw error;
     } finally {
       reporter.close();
+      // Node would wait for ever on a child that cannot be killed. The error is printed first.
+      if (stuck) setImmediate(() => process.exit());
     }
     if (interrupt.aborted) process.exitCode = EXIT.interrupted;
   });
