@@ -10,13 +10,12 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  const words = process.argv.slice(2);
-  const program = await createProgram((path) => path.every((word) => words.includes(word)));
-  await program.parseAsync();
-} catch (error) {
-  process.exitCode = fail(error);
-}
+const words = process.argv.slice(2);
+createProgram((path) => path.every((word) => words.includes(word)))
+  .then((program) => program.parseAsync())
+  .catch((error: unknown) => {
+    process.exitCode = fail(error);
+  });
 
 function fail(error: unknown): number {
   // Commander has printed its own message, or the help.

@@ -14,7 +14,7 @@ test('vp without a build says what to run', () => {
 test("the sample hands one card over and gives one back, apart from the user's settings, and leaves nothing", () => {
   const { root, env, configure } = scratch();
   configure({ sandbox: 'not valid' });
-  const { status, stdout } = spawnSync(process.execPath, [join(PROJECT_ROOT, 'bin/sample.js')], {
+  const { status, stdout } = spawnSync(process.execPath, [join(PROJECT_ROOT, 'bin/sample.mjs')], {
     env: { ...env, TMPDIR: root, VP_PROFILE: 'missing' },
     encoding: 'utf8',
   });

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { installMissing, SANDBOX_PROGRAMS, TEST_PROGRAMS } from './system-packages.js';
+import { installMissing, SANDBOX_PROGRAMS, TEST_PROGRAMS } from './system-packages.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const purpose = process.argv[2];
@@ -12,7 +12,7 @@ const purpose = process.argv[2];
 if (purpose !== 'prepare' || !existsSync(join(root, 'node_modules/esbuild'))) installLocked(root);
 if (purpose === 'test') installLocked(join(root, 'test/agent-clis'));
 if (purpose === 'bench') installLocked(join(root, 'test/bench'));
-await import('./build.js');
+await import('./build.mjs');
 if (purpose !== 'prepare') await installMissing(purpose === 'start' ? SANDBOX_PROGRAMS : TEST_PROGRAMS);
 
 function installLocked(folder) {

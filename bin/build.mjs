@@ -1,0 +1,49 @@
+// Bundles the program into dist/, split so that each command loads only the code it needs.
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+import { build, transform } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const style = { platform: 'node', target: 'node20', minifyWhitespace: true, minifySyntax: true, logLevel: 'warning' };
+
+// esbuild splits only ES modules, so each chunk becomes CommonJS afterwards.
+const { outputFiles } = await build({
+  ...style,
+  absWorkingDir: root,
+  entryPoints: ['src/cli/main.ts'],
+  outdir: 'dist',
+  write: false,
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  external: ['@photostructure/sqlite'],
+  loader: { '.sh': 'text' },
+  legalComments: 'external',
+});
+
+rmSync(join(root, 'dist'), { recursive: true, force: true });
+mkdirSync(join(root, 'dist'));
+await Promise.all(
+  outputFiles.map(({ path, text }) =>
+    path.endsWith('.js') ? writeChunk(path, text) : text && writeFileSync(path, text),
+  ),
+);
+
+/** As the function that bin/vp calls. In the source, `import.meta.dirname` is dist/. */
+async function writeChunk(path, text) {
+  const asScript = {
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.dirname': '$dist' },
+  };
+  const source = `(function(module,require,$dist){"use strict";${(await transform(text, { ...style, ...asScript })).code}})`;
+  // V8 compiles a function when it is first called, and we want them all in the cache.
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source, { filename: path });
+  setFlagsFromString('--lazy');
+  writeFileSync(path, source);
+  writeFileSync(`${path}.v8`, script.createCachedData());
+}
