@@ -39,6 +39,8 @@ export interface LoanRequest {
   mustBeNew?: boolean;
   /** Fetch nothing, and do not bring a branch without commits up to its base. */
   asItIs?: boolean;
+  /** Called when someone else holds the worktree. It may throw, so as not to wait. */
+  onWait?(): void;
   signal?: AbortSignal;
 }
 

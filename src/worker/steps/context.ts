@@ -7,14 +7,15 @@ import type { Backstory } from '../backstory.ts';
 import type { Step } from '../events.ts';
 import type { Entry, Facts } from '../journal.ts';
 import type { Outcome } from '../outcome.ts';
-import type { Shift, Site } from '../shift.ts';
+import type { Shift, Site, WorkOptions } from '../shift.ts';
 
-/** A card in its worktree. */
+/** A card in its worktree. It needs no board and no claim, so that a person's commands can use the steps too. */
 export interface Workbench {
-  shift: Shift;
+  shift: Pick<Shift, 'config' | 'store' | 'owner' | 'emit'> & { options: Pick<WorkOptions, 'idleTimeoutMs'> };
   site: Site;
   worktree: Worktree;
-  entry: Entry;
+  /** The key is empty for work that belongs to no card. */
+  entry: { task: Pick<Entry['task'], 'key' | 'title'>; branch: string };
   facts: Facts;
 }
 
@@ -25,6 +26,8 @@ export interface Bench extends Workbench {
 
 /** What each step of an attempt is given. */
 export interface Attempt extends Bench {
+  shift: Shift;
+  entry: Entry;
   claim: Claim;
   backstory: Backstory;
   onStep(step: Step): void;

@@ -52,7 +52,7 @@ export async function run(
 
   const result = await supervise(
     { store, owner, config: site.config },
-    { ...request, launch, taskKey: task, scrub, signal, idleTimeoutMs, onEvent },
+    { ...request, launch, taskKey: task || null, scrub, signal, idleTimeoutMs, onEvent },
   );
   const { output } = result;
   const cutShort = (outcome: Outcome): Ran => ({ output, cutShort: outcome });
