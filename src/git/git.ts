@@ -1,6 +1,9 @@
 import type { Readable } from 'node:stream';
-import { execa } from 'execa';
-import { UserError } from '../errors.ts';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { codeOf, UserError } from '../errors.ts';
 
 export interface GitCall {
   /** Always named, so that git never goes looking from a folder that an agent could write. */
@@ -53,25 +56,42 @@ export function git(args: string[], { gitDir, workTree, env, ...call }: GitCall)
 
 /** Lets git find the repository itself. Only for a folder that the user named. */
 export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, 'gitDir'> = {}): Promise<string> {
-  const result = await execa('git', args, {
+  const { input, signal, network } = call;
+  signal?.throwIfAborted();
+  // Not execa, whose own work for each call is as long as a small git command's, ten times a card.
+  const child = spawn('git', args, {
     cwd,
-    env: { ...environment({ ...ALWAYS, ...call.config }, call.network), ...call.env },
-    extendEnv: false,
-    ...(call.input === undefined ? { stdin: 'ignore' } : { input: call.input }),
-    cancelSignal: call.signal,
-    timeout: call.network ? NETWORK_LIMIT_MS : undefined,
+    env: { ...environment({ ...ALWAYS, ...call.config }, network), ...call.env },
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     // Ctrl+C is for the worker, which may be saving work through this very process.
     detached: true,
-    reject: false,
   });
-  if (!result.failed) return result.stdout;
-  call.signal?.throwIfAborted();
-  if (result.code === 'ENOENT' && !result.originalMessage?.includes('"cwd"')) {
-    throw new GitError('machine', 'git was not found on PATH. Install git 2.39 or later.');
+  const end = (): void => void (child.pid && child.exitCode === null && !child.signalCode && process.kill(-child.pid));
+  const timer = network ? setTimeout(end, NETWORK_LIMIT_MS) : undefined;
+  signal?.addEventListener('abort', end);
+  // If git leaves before it has read everything, it says why itself.
+  if (child.stdin) void pipeline(typeof input === 'string' ? [input] : (input as Readable), child.stdin).catch(() => {});
+  const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+  try {
+    const [code, killedBy] = await once(child, 'close');
+    if (code === 0) return stdout().replace(/\n$/, '');
+    signal?.throwIfAborted();
+    const said = stderr().trim().slice(-2000).replace(/(?<=:\/\/)[^/\s]+@/g, '') || (killedBy ? 'it took too long' : `exit code ${code}`);
+    const kind = KINDS.find(([, pattern]) => pattern.test(said))?.[0] ?? 'other';
+    throw new GitError(kind, `git ${args[0]} failed in ${cwd}: ${said}`);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    throw new GitError('machine', existsSync(cwd) ? 'git was not found on PATH. Install git 2.39 or later.' : `${cwd} is gone.`);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', end);
   }
-  const said = (result.stderr?.trim().slice(-2000) || result.shortMessage || '').replace(/(?<=:\/\/)[^/\s]+@/g, '');
-  const kind = KINDS.find(([, pattern]) => pattern.test(said))?.[0] ?? 'other';
-  throw new GitError(kind, `git ${args[0]} failed in ${cwd}: ${said}`);
+}
+
+function collect(stream: Readable | null): () => string {
+  const chunks: Buffer[] = [];
+  stream?.on('data', (chunk: Buffer) => chunks.push(chunk));
+  return () => Buffer.concat(chunks).toString();
 }
 
 function environment(config: Record<string, string>, network = false): NodeJS.ProcessEnv {

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
 import { UserError } from '../errors.ts';
 import { inside } from './inside.ts';
 import { changedSince } from './inventory.ts';
@@ -81,6 +80,7 @@ export class Provided {
 
 // cp shares blocks where the file system can, and is many times faster than copying from here.
 async function copy(sources: string[], folder: string, follow = false): Promise<void> {
+  const { execa } = await import('execa');
   const sharing = process.platform === 'linux' ? ['-a', '--reflink=auto'] : ['-a'];
   const { failed, stderr } = await execa('cp', [...sharing, ...(follow ? ['-L'] : []), '--', ...sources, folder], {
     stdin: 'ignore',

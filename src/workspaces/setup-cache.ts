@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { UserError } from '../errors.ts';
 import { acquireLock } from '../store/lock.ts';
 import { Provided, type Provision } from './provided.ts';
@@ -86,6 +85,7 @@ async function capture<Failure>(
 async function removeFilesHolding(secrets: string[], paths: string[]): Promise<void> {
   const input = secrets.flatMap((secret) => secret.split('\n').filter(Boolean)).join('\n');
   if (!input) return;
+  const { execa } = await import('execa');
   const grep = await execa('grep', ['-rlF', '--null', '-D', 'skip', '-f', '-', '--', ...paths], {
     input,
     reject: false,
