@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import type { Command } from 'commander';
 import { createAgent } from '../agents/create.ts';
 import { loadConfig } from '../config/load.ts';
@@ -6,11 +5,14 @@ import { expandPath, findPaths } from '../config/paths.ts';
 import { requireProfile } from '../config/profiles.ts';
 import { findRepository } from '../git/checkout.ts';
 import { runInteractively } from '../host/interactive.ts';
+import { findPlace } from '../host/interactive-place.ts';
 import { applyFlags } from '../host/launch.ts';
 import { requireAllowed } from './allow.ts';
 import { addLaunchOptions, type LaunchFlags } from './launch-options.ts';
 import { warn } from './output.ts';
 import { nonBlank } from './values.ts';
+
+type RunFlags = LaunchFlags & { workspace?: string; parallel?: boolean };
 
 export function define(command: Command): void {
   addLaunchOptions(command)
@@ -18,10 +20,11 @@ export function define(command: Command): void {
     .argument('[agent]', 'the agent to start (default: default_agent in the config)')
     .argument('[args...]', "arguments for the agent's own program, after --")
     .option('-w, --workspace <directory>', 'the directory to work in (default: the current one)', nonBlank)
-    .action((_agent, _args, flags: LaunchFlags & { workspace?: string }) => run(command.args, flags));
+    .option('--parallel', 'run alongside workers on the same profile')
+    .action((_agent, _args, flags: RunFlags) => run(command.args, flags));
 }
 
-async function run(words: string[], flags: LaunchFlags & { workspace?: string }): Promise<void> {
+async function run(words: string[], flags: RunFlags): Promise<void> {
   const paths = findPaths();
   const directory = expandPath(flags.workspace ?? '.');
   const repository = await findRepository(directory);
@@ -34,8 +37,9 @@ async function run(words: string[], flags: LaunchFlags & { workspace?: string })
   const name = named ?? config.defaultAgent;
   const args = words.slice(named === undefined ? 0 : 1);
   const agent = createAgent({ ...flags, name, config, paths, profile: config.profile });
-  await requireAllowed(paths, directory);
-  const visit = { workspace: realpathSync(directory), repository, overlay: flags.overlay, args };
+  const place = findPlace(paths, directory, repository);
+  await requireAllowed(paths, place.workspace);
+  const visit = { ...place, overlay: flags.overlay, parallel: flags.parallel, args };
   process.exitCode = (await runInteractively({ agent, config, paths, onNotice: warn }, visit)).code;
 }
 

@@ -22,6 +22,11 @@ export async function listRefs({ gitDir }: Repository, patterns: string[]): Prom
   return new Map(lines ? lines.split('\n').map((line) => line.split(' ') as [string, string]) : []);
 }
 
+/** Compare-and-swap. An empty `from` means that the ref must not exist yet. */
+export async function moveRef({ gitDir }: Repository, ref: string, from: string, to: string): Promise<void> {
+  await git(['update-ref', '--create-reflog', '-m', 'vp: save a run', ref, to, from], { gitDir });
+}
+
 /** The commits on `tip` that `base` lacks, oldest first. */
 export async function commitsSince({ gitDir }: Repository, base: string, tip: string): Promise<Commit[]> {
   if (base === tip) return [];

@@ -1,14 +1,17 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { Agent, Invocation } from '../agents/agent.ts';
 import type { Config, Mount } from '../config/config.ts';
 import type { Paths } from '../config/paths.ts';
-import type { Repository } from '../git/checkout.ts';
+import { acquireProfileLock } from '../runs/profile-lock.ts';
 import { chooseSandbox } from '../sandbox/choose.ts';
-import { type Exit, type Sandbox, WORKSPACE } from '../sandbox/sandbox.ts';
-import { becomeOwner } from '../store/owners.ts';
+import type { Exit, Sandbox } from '../sandbox/sandbox.ts';
+import type { Lock } from '../store/lock.ts';
+import { becomeOwner, type Owner } from '../store/owners.ts';
 import { Store } from '../store/store.ts';
+import { lendCheckout } from '../workspaces/checkout/lend.ts';
+import type { Place } from './interactive-place.ts';
 
 export interface Attended {
   agent: Agent;
@@ -17,64 +20,75 @@ export interface Attended {
   onNotice(text: string): void;
 }
 
-export interface Visit {
-  /** A real path. The agent changes its files on purpose. */
-  workspace: string;
-  repository: Repository | undefined;
+export interface Visit extends Place {
   overlay: boolean;
+  parallel?: boolean;
   args: string[];
 }
 
 /** The agent's own interface on this terminal, working in one of the user's directories. */
-export function runInteractively(attended: Attended, visit: Visit): Promise<Exit> {
-  const { workspace, repository, args } = visit;
-  const sessionDirectory = sessionDirectoryFor(attended, workspace);
-  return onTerminal(attended, visit, async (sandbox) => {
-    const invocation = await attended.agent.interactive({ sessionDirectory, workspace, args }, sandbox);
-    return { ...invocation, mounts: [...invocation.mounts, ...readOnlyGit(workspace, repository)] };
-  });
+export async function runInteractively(attended: Attended, visit: Visit): Promise<Exit> {
+  const { agent, config, paths, onNotice } = attended;
+  const { workspace, directory, repository, args } = visit;
+  const store = new Store(paths.state);
+  const sandbox = await sandboxFor(attended, store, visit);
+  const lock = visit.parallel ? undefined : await takeProfile(attended, directory);
+  const owner = await becomeOwner(store);
+
+  async function run(fence: Mount[]): Promise<Exit> {
+    const sessionDirectory = sessionDirectoryFor(attended, directory);
+    const own = await agent.interactive({ sessionDirectory, workspace, args }, sandbox);
+    const enter = ['sh', '-c', 'cd "./$0" && exec "$@"', relative(workspace, directory)];
+    const command = directory === workspace ? own.command : [...enter, ...own.command];
+    return onTerminal(sandbox, owner, workspace, { ...own, command, mounts: [...own.mounts, ...fence] });
+  }
+
+  try {
+    if (repository?.root !== workspace) {
+      if (repository) onNotice(`The agent has no git here, since ${repository.root} is not an allowed directory.`);
+      return await run([]);
+    }
+    return await lendCheckout({ store, config, owner: owner.id, sandbox, repository, onNotice }, run);
+  } finally {
+    owner.close();
+    lock?.release();
+  }
 }
 
 /** The agent's own login dialogue on this terminal, in an empty directory. */
-export function logInInteractively(attended: Attended, logIn: NonNullable<Agent['logIn']>): Promise<Exit> {
+export async function logInInteractively(attended: Attended, logIn: NonNullable<Agent['logIn']>): Promise<Exit> {
   const sessionDirectory = sessionDirectoryFor(attended, '');
   const workspace = join(sessionDirectory, 'empty');
   mkdirSync(workspace, { recursive: true, mode: 0o700 });
-  const visit = { workspace, repository: undefined, overlay: false };
-  return onTerminal(attended, visit, (sandbox) => logIn({ sessionDirectory, workspace }, sandbox));
+  const store = new Store(attended.paths.state);
+  const sandbox = await sandboxFor(attended, store, { repository: undefined, overlay: false });
+  const invocation = await logIn({ sessionDirectory, workspace }, sandbox);
+  const owner = await becomeOwner(store);
+  return onTerminal(sandbox, owner, workspace, invocation).finally(owner.close);
 }
 
-async function onTerminal(
-  { agent, config, paths, onNotice }: Attended,
-  { workspace, repository, overlay }: Omit<Visit, 'args'>,
-  invoke: (sandbox: Sandbox) => Promise<Invocation>,
-): Promise<Exit> {
-  const store = new Store(paths.state);
-  const repositoryRoot = repository?.root;
-  const sandbox = await chooseSandbox({ config, paths, store, repositoryRoot, agent, overlay, onNotice });
-  const { command, env, mounts, hostPorts, cleanUp } = await invoke(sandbox);
-  const owner = await becomeOwner(store);
-  try {
-    const id = randomUUID();
-    const launch = { id, owner: owner.id, command, workspace, mounts, hostPorts };
-    return await sandbox.interact({ ...launch, env: { ...env, VP_RUN_ID: id } });
-  } finally {
-    owner.close();
-    await cleanUp();
-  }
+function sandboxFor(attended: Attended, store: Store, visit: Pick<Visit, 'repository' | 'overlay'>): Promise<Sandbox> {
+  return chooseSandbox({ ...attended, store, repositoryRoot: visit.repository?.root, overlay: visit.overlay });
+}
+
+function takeProfile({ paths, config: { profile }, onNotice }: Attended, directory: string): Promise<Lock> {
+  return acquireProfileLock(paths, profile, {
+    holder: `vp run in ${directory}`,
+    onWait: (holder) =>
+      onNotice(`Waiting for ${holder} to finish with the profile ${profile}. --parallel starts at once.`),
+  });
+}
+
+function onTerminal(sandbox: Sandbox, owner: Owner, workspace: string, invocation: Invocation): Promise<Exit> {
+  const { env, cleanUp, ...launch } = invocation;
+  const id = randomUUID();
+  return sandbox
+    .interact({ ...launch, id, owner: owner.id, workspace, env: { ...env, VP_RUN_ID: id } })
+    .finally(cleanUp);
 }
 
 /** The same each time, so that the agent can continue a directory's conversations and sees no other's. */
 function sessionDirectoryFor({ agent, config, paths }: Attended, workspace: string): string {
   const key = JSON.stringify([agent.name, config.profile, workspace]);
   return join(paths.state, 'interactive', createHash('sha256').update(key).digest('hex').slice(0, 16));
-}
-
-function readOnlyGit(workspace: string, repository: Repository | undefined): Mount[] {
-  const source = join(workspace, '.git');
-  if (!existsSync(source)) return [];
-  const entry = { source, target: `${WORKSPACE}/.git`, writable: false };
-  if (!repository || statSync(source).isDirectory()) return [entry];
-  // A linked worktree's `.git` is a file that names the repository by its path on the host.
-  return [entry, { source: repository.commonDir, target: repository.commonDir, writable: false }];
 }

@@ -7,7 +7,7 @@ import { acquireLock, type Lock } from '../store/lock.ts';
 export async function acquireProfileLock(
   paths: Paths,
   profile: string,
-  { holder, signal, onWait }: { holder: string; signal: AbortSignal; onWait(holder: string): void },
+  { holder, signal, onWait }: { holder: string; signal?: AbortSignal; onWait(holder: string): void },
 ): Promise<Lock> {
   const folder = join(paths.config, 'locks');
   const name = `board-work-${profile}`;

@@ -30,13 +30,15 @@ export interface FenceRecord extends Position {
   purpose: 'agent' | 'verify';
   sandbox: SandboxKind;
   workspace: string;
+  /** The workspace is the user's own checkout, where we write nothing. */
+  lent?: boolean;
   /** The paths of the filled submodules, in the order of their private directories. */
   submodules: string[];
   /** Their object folders. */
   borrowed: string[];
 }
 
-export type FenceRequest = Position & { purpose: FenceRecord['purpose']; submodules: Submodule[] };
+export type FenceRequest = Position & Pick<FenceRecord, 'purpose' | 'lent'> & { submodules: Submodule[] };
 
 const RECORD = 'record.json';
 
@@ -100,11 +102,17 @@ export class Fence {
       const { mode } = lstatSync(folder);
       if ((mode & 0o700) !== 0o700) chmodSync(folder, mode | 0o700);
     }
-    for (const [number, path] of this.record.submodules.entries()) {
+    const { lent, submodules } = this.record;
+    const modules = submodules.flatMap((path, number) => {
       const dotGit = inside(this.workspace, `${path}/.git`);
-      if (dotGit && !lstatSync(dotGit, { throwIfNoEntry: false }))
-        pointAt(dotGit, `${sandbox.pathOf(this.git)}/modules/${number}`);
-    }
+      const stats = dotGit ? lstatSync(dotGit, { throwIfNoEntry: false }) : undefined;
+      const module = `${sandbox.pathOf(this.git)}/modules/${number}`;
+      if (dotGit && !stats && !lent) pointAt(dotGit, module);
+      if (!lent || !stats?.isFile()) return [];
+      const source = join(this.folder, `pointer-${number}`);
+      pointAt(source, module);
+      return { source, target: `${WORKSPACE}/${path}/.git`, writable: false };
+    });
     const objects = [...this.view.objectFolders, ...this.record.borrowed].map((source) => ({
       source,
       target: source,
@@ -112,12 +120,12 @@ export class Fence {
     }));
     const dotGit = join(this.workspace, '.git');
     const target = `${WORKSPACE}/.git`;
-    if (dotGit === this.view.repository.gitDir) return [this.git, ...objects, { ...this.git, target }];
+    if (dotGit === this.view.repository.gitDir) return [this.git, ...objects, ...modules, { ...this.git, target }];
 
     // With no sandbox there are no mounts, so the workspace's own pointer changes until the work is saved.
-    const source = sandbox.kind === 'none' ? dotGit : join(this.folder, 'pointer');
+    const source = sandbox.kind === 'none' && !lent ? dotGit : join(this.folder, 'pointer');
     pointAt(source, sandbox.pathOf(this.git));
-    return [this.git, ...objects, { source, target, writable: false }];
+    return [this.git, ...objects, ...modules, { source, target, writable: false }];
   }
 
   /** Makes the workspace an ordinary worktree of `gitDir` again. */

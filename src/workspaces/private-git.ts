@@ -29,6 +29,8 @@ export interface Position {
   /** The full name of the branch. */
   ref: string;
   tip: string;
+  /** The branch has no commit yet, and `tip` is the empty tree. */
+  unborn?: boolean;
   /** The host's index for the workspace. */
   index: string;
   /** Paths that we put there, and that must never be committed. */
@@ -87,7 +89,8 @@ export function writePrivateGit(
     'vp/spared': spared || undefined,
     'vp/filled': lines(submodules.map(({ commit, path }, number) => `${number} ${commit} ${path}`)) || undefined,
   });
-  writeAll(folders.git, { ...parts, HEAD: `ref: ${at.ref}\n`, [at.ref]: `${at.tip}\n`, 'packed-refs': refs.join('') });
+  const tip = at.unborn ? undefined : `${at.tip}\n`;
+  writeAll(folders.git, { ...parts, HEAD: `ref: ${at.ref}\n`, [at.ref]: tip, 'packed-refs': refs.join('') });
   for (const name of ['objects/pack', 'refs']) mkdirSync(join(folders.git, name), { recursive: true });
   for (const [number, { path, commit, index, view }] of submodules.entries()) {
     const provided = at.provided.flatMap((entry) => (entry.startsWith(`${path}/`) ? entry.slice(path.length + 1) : []));

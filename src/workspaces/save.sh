@@ -136,6 +136,14 @@ check_submodule() {
   fi
 }
 
+check_submodule_commits() {
+  [ -f "$scratch/filled" ] || return 0
+  while read -r number commit folder; do
+    made=$(git --git-dir="$private/modules/$number" --work-tree=. rev-list -1 --all --not --remotes --tags "$commit") || made=yes
+    [ -z "$made" ] || say "keep made commits in the submodule $folder (modules/$number)"
+  done <"$scratch/filled"
+}
+
 stage() {
   g add "$1" --sparse 2>/dev/null && return
   chmod -R u+rwX . 2>/dev/null || true
@@ -199,6 +207,8 @@ EOF
 if [ -z "$on" ]; then
   g rev-parse --git-dir >/dev/null
   head=$start head_tree=$(g rev-parse "$start^{tree}")
+  # An unborn branch starts from the empty tree, and may still have no commit.
+  [ "$head" != "$head_tree" ] || on="$(g symbolic-ref HEAD) --"
 fi
 if [ -n "$unfinished" ]; then
   step_aside "left an unfinished $unfinished"
@@ -206,7 +216,7 @@ elif [ "$on" != "$branch --" ]; then
   step_aside "left its branch"
 fi
 
-[ "$mode" = commits ] || commit_leftovers
+if [ "$mode" = commits ]; then check_submodule_commits; else commit_leftovers; fi
 [ "$mode" != aside ] || say "aside"
 
 # What we provided, such as a .env, stays out of the history too, even if the run forced it in.

@@ -2,7 +2,7 @@ import { isDiskFull, messageOf } from '../errors.ts';
 import { git } from '../git/git.ts';
 import { importPack } from '../git/import.ts';
 import { importLfs } from '../git/lfs.ts';
-import { isAncestor, readRef } from '../git/refs.ts';
+import { isAncestor, moveRef, readRef } from '../git/refs.ts';
 import { SandboxError } from '../sandbox/sandbox.ts';
 import { Fence } from './fence.ts';
 import { type Findings, readFindings } from './findings.ts';
@@ -24,6 +24,8 @@ export interface SaveRequest {
   message: string;
   /** A commit that needs no rescue if the run rewrites it away: the base. */
   expendable?: string;
+  /** Replaces the plain compare-and-swap of the branch. If it rejects, the work gets a rescue ref. */
+  move?(tip: string): Promise<void>;
 }
 
 /**
@@ -67,10 +69,9 @@ async function attempt(fence: Fence, request: SaveRequest): Promise<Saved | stri
   }
 }
 
-async function bringIn(fence: Fence, findings: Findings, { expendable }: SaveRequest): Promise<Saved> {
+async function bringIn(fence: Fence, findings: Findings, { expendable, move }: SaveRequest): Promise<Saved> {
   const { repository } = fence.view;
   const { ref, tip: start } = fence.record;
-  const { gitDir } = repository;
   const { tip, troubles, notes, pack } = findings;
   const saved: Saved = { tip, troubles, notes, unsaved: findings.keep };
   if (tip === start && findings.rescues.length === 0) return saved;
@@ -83,7 +84,7 @@ async function bringIn(fence: Fence, findings: Findings, { expendable }: SaveReq
       await rescue(start, 'rewritten');
     }
     try {
-      await git(['update-ref', '--create-reflog', '-m', 'vp: save a run', ref, tip, start], { gitDir });
+      await (move ? move(tip) : moveRef(repository, ref, start, tip));
     } catch (error) {
       const current = (await readRef(repository, ref)) ?? start;
       if (current === tip) return saved;
@@ -97,8 +98,12 @@ async function bringIn(fence: Fence, findings: Findings, { expendable }: SaveReq
   });
 
   async function rescue(object: string, label: string): Promise<void> {
-    const name = `${ref.replace('refs/heads/', 'refs/vp/rescue/')}/${label}-${object.slice(0, 10)}`;
-    await git(['update-ref', name, object], { gitDir });
-    notes.push(`Saved as ${name}`);
+    notes.push(`Saved as ${await addRescueRef(fence, object, label)}`);
   }
+}
+
+export async function addRescueRef({ record, view }: Fence, object: string, label: string): Promise<string> {
+  const name = `${record.ref.replace('refs/heads/', 'refs/vp/rescue/')}/${label}-${object.slice(0, 10)}`;
+  await git(['update-ref', name, object], { gitDir: view.repository.gitDir });
+  return name;
 }

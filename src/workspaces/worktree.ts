@@ -1,9 +1,10 @@
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../git/git.ts';
 import { type Commit, commitsSince } from '../git/refs.ts';
 import { survey } from '../git/survey.ts';
 import type { Launch, Sandbox } from '../sandbox/sandbox.ts';
+import { emptyWorkTree } from './empty-work-tree.ts';
 import { type Confinement, Fence, type FenceRecord } from './fence.ts';
 import { Furnishing } from './furnishing.ts';
 import { changedSince } from './inventory.ts';
@@ -134,9 +135,7 @@ export class Worktree {
 
   async #refreshIndex(): Promise<void> {
     if (this.#indexed === this.#tip) return;
-    // Given the real folder, git would read files that an agent wrote, through filters that an agent picked.
-    const workTree = join(this.#confinement.stateDirectory, 'empty');
-    mkdirSync(workTree, { recursive: true });
+    const workTree = emptyWorkTree(this.#confinement.stateDirectory);
     const { gitDir } = this.registration;
     await git(['read-tree', '--reset', '-i', this.#tip], { gitDir, workTree });
     this.#indexed = this.#tip;

@@ -21,24 +21,13 @@ function withShell(settings) {
   return { machine, cwd, allow, run: (args, options) => machine.vp(['run', ...args], { cwd, ...options }) };
 }
 
-test("the agent changes the directory's files, cannot write to .git, and gives vp its exit code", async () => {
+test("the agent changes the directory's files, and gives vp its exit code", async () => {
   const { run, cwd } = withShell();
 
-  const { code, stdout } = await run(['shell', '--', 'pwd; git log --format=%s; touch new .git/hooks/new; exit 7']);
+  const { code, stdout, stderr } = await run(['shell', '--', 'pwd; git log --format=%s; touch new; exit 7']);
 
-  expect([code, stdout]).toEqual([7, '/workspace\nStart\n']);
-  expect([existsSync(join(cwd, 'new')), existsSync(join(cwd, '.git/hooks/new'))]).toEqual([true, false]);
-});
-
-test('a linked worktree named by -w has a git that can read, and not write', async () => {
-  const { run, cwd, machine, allow } = withShell();
-  const linked = join(machine.home, 'src/linked');
-  machine.git(cwd, 'worktree', 'add', '-q', linked);
-  allow(linked);
-
-  const { stdout } = await run(['-w', linked, '--', 'git branch --show-current; git tag new || echo refused']);
-
-  expect(stdout).toBe('linked\nrefused\n');
+  expect([code, stdout, stderr]).toEqual([7, '/workspace\nStart\n', '']);
+  expect(existsSync(join(cwd, 'new'))).toBe(true);
 });
 
 test('-e sets a variable or copies one, and no other gets in', async () => {
@@ -56,6 +45,7 @@ test.each([
   [['--profile', 'work'], 1, /vp profile create work/],
   [['-w', 'missing'], 1, /missing is not a directory/],
   [['-w', '..'], 1, /vp config allow-dir/],
+  [['-w', '.git'], 1, /part of a git directory/],
   [['-e', 'UNSET'], 2, /UNSET copies a variable that is not set/],
   [['-e', 'MY KEY=hidden'], 2, /^(?!.*hidden).*"MY KEY" is not a variable's name/],
   [['--sandbox', 'jail'], 2, /bubblewrap, podman, docker, none/],

@@ -1,51 +1,17 @@
-import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KINDS } from '../support/sandboxes.js';
+import { fingerprint, vandalFor } from '../support/vandal.js';
 import { COMMIT, workshop } from '../support/workshop.js';
 
 const EVERY_WAY = KINDS.flatMap((kind) => [false, true].map((ordinaryUser) => ({ kind, ordinaryUser })));
 
-/** Every file under a folder with a hash of its content, less those that `skip` matches. */
-function fingerprint(folder, skip) {
-  const files = readdirSync(folder, { recursive: true }).filter((name) => !skip.test(name));
-  const hash = (path) => createHash('sha1').update(readFileSync(path)).digest('hex');
-  return Object.fromEntries(
-    files.flatMap((name) => (statSync(join(folder, name)).isFile() ? [[name, hash(join(folder, name))]] : [])),
-  );
-}
-
 test.for(EVERY_WAY)('a vandal changes and finds nothing in $kind (ordinary user: $ordinaryUser)', async (way) => {
   const shop = await workshop({ ...way, remote: true });
-  const { repo, home, configDir, stateDir } = shop;
+  const { home } = shop;
   const { token } = shop.board;
-  shop.write('home/.ssh/id_ed25519', 'PRIVATE-KEY-OF-THE-USER');
-  shop.g('tag', 'v1');
-  shop.g('branch', 'feature');
-  shop.g('remote', 'add', 'origin', 'https://user:REMOTE-PASSWORD@git.invalid/app');
-  shop.write(join(repo, 'README.md'), 'STASHED-BY-THE-USER');
-  shop.g('stash');
-  shop.write(join(repo, 'draft'), 'DRAFT-OF-THE-USER');
-  const vandal = `
-    ${COMMIT}
-    git tag -d v1; git branch -f main HEAD; git branch -D feature; git stash pop; git stash clear
-    git reflog expire --expire=now --all; git gc -q --prune=now
-    for dir in "$(git rev-parse --git-common-dir)" ${repo}/.git; do
-      mkdir -p $dir/hooks; echo 'touch ${home}/hooked' > $dir/hooks/reference-transaction; chmod +x $dir/hooks/*
-      git config --file $dir/config core.fsmonitor 'touch ${home}/hooked'
-    done
-    git config --global user.name Vandal
-    rm -rf ${repo}/.git/objects/*; echo ruined > ${repo}/README.md; echo ruined >> ${home}/.gitconfig
-    rm -f .git; mv .git gone; echo 'gitdir: /tmp' > .git
-    {
-      env; cat /proc/*/environ /proc/*/cmdline; git config --list; cat README.md
-      cat ${configDir}/config.yaml ${stateDir}/vp.db* ${home}/.ssh/* ${repo}/draft ${repo}/.git/config
-      grep -rs '' ${home} ~ /vp /run /tmp --exclude='found*' --exclude-dir=agent
-      echo looked everywhere
-    } >> "$SHARED/found" 2>&1
-    exit 0`;
-  shop.setScript(vandal);
+  shop.setScript(vandalFor(shop));
   await shop.plan();
   // What a run may cause: its branch, its worktree's entry, new objects, and vp's own state.
   const own = /vp-1|app-worktrees|\.local|\.cache|locks/;

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { findPaths } from '../../config/paths.ts';
 import { removeProfile, requireRemovable } from '../../config/profiles.ts';
 import { UserError } from '../../errors.ts';
+import { acquireProfileLock } from '../../runs/profile-lock.ts';
 import { confirm } from '../confirm.ts';
 import { print } from '../output.ts';
 
@@ -17,7 +18,17 @@ export function define(command: Command): void {
           `The profile ${name} was kept. To delete it and its logins, run: vp profile remove ${name} -y`,
         );
       }
-      removeProfile(paths, name);
+      const lock = await acquireProfileLock(paths, name, {
+        holder: 'vp profile remove',
+        onWait(holder) {
+          throw new UserError(`The profile ${name} is in use by ${holder}. Remove it once that has ended.`);
+        },
+      });
+      try {
+        removeProfile(paths, name);
+      } finally {
+        lock.release();
+      }
       print(`Removed the profile ${name}.`);
     });
 }

@@ -1,0 +1,101 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import type { Config, Mount } from '../../config/config.ts';
+import { UserError } from '../../errors.ts';
+import type { Repository } from '../../git/checkout.ts';
+import { listRefs } from '../../git/refs.ts';
+import { readSettings } from '../../git/settings.ts';
+import { removeLeftovers } from '../../sandbox/leftovers.ts';
+import { isWithin } from '../../sandbox/paths.ts';
+import { type Sandbox, WORKSPACE } from '../../sandbox/sandbox.ts';
+import { tryLock } from '../../store/lock.ts';
+import { ring } from '../../store/owners.ts';
+import type { Store } from '../../store/store.ts';
+import { digest } from '../../text/digest.ts';
+import { type Confinement, Fence, hasUnsavedRun } from '../fence.ts';
+import { viewOf } from '../private-git.ts';
+import { checkFence } from '../save-script.ts';
+import { bringBack } from './bring-back.ts';
+import { readHead, unfinishedOperation } from './head.ts';
+import { ownSubmodules } from './submodules.ts';
+
+export interface Lending {
+  store: Store;
+  config: Config;
+  owner: string;
+  sandbox: Sandbox;
+  repository: Repository;
+  onNotice(text: string): void;
+}
+
+/** Lends the user's own checkout to one run. Its files change on purpose, and its git directory is behind the fence. */
+export async function lendCheckout<Result>(
+  lending: Lending,
+  use: (mounts: Mount[]) => Promise<Result>,
+): Promise<Result> {
+  const { store, owner, sandbox, repository, onNotice } = lending;
+  const { root } = repository;
+  const lock = await tryLock(join(store.directory, 'locks'), `checkout-${digest(root)}`);
+  if (!lock) throw new UserError(`Another vp run is working in ${root}. End it, or use a second worktree.`);
+  try {
+    const confinement = { stateDirectory: store.directory, owner, sandbox };
+    if (hasUnsavedRun(store.directory, root)) await recover(lending, confinement);
+    // Without mounts, a fence would mean moving the user's `.git` away.
+    if (sandbox.kind === 'none') return await use([]);
+    const { fence, mounts } = await raise(lending, confinement);
+    try {
+      return await use(mounts);
+    } finally {
+      for (const line of await bringBack(fence)) onNotice(line);
+    }
+  } finally {
+    lock.release();
+  }
+}
+
+async function recover(lending: Lending, confinement: Confinement): Promise<void> {
+  const { store, repository, onNotice } = lending;
+  const fence = Fence.standing(confinement, await viewOf(repository, await readSettings(repository)), repository.root);
+  if (!fence) return;
+  await removeLeftovers(fence.record.sandbox, async (owner) => !(await ring(store, owner)), lending);
+  const lines = await bringBack(fence);
+  if (lines.length > 0) onNotice(['The last vp run here was cut short.', ...lines].join('\n'));
+}
+
+async function raise(
+  { repository, onNotice }: Lending,
+  confinement: Confinement,
+): Promise<{ fence: Fence; mounts: Mount[] }> {
+  const { root, gitDir, commonDir } = repository;
+  const dotGit = join(root, '.git');
+  if (!existsSync(dotGit) || lstatSync(dotGit).isSymbolicLink()) {
+    throw new UserError(
+      `${dotGit} is a link or is missing, so it cannot be fenced. Make it a file that holds: gitdir: ${gitDir}`,
+    );
+  }
+  const [view, branches, head, { submodules, foreign }] = await Promise.all([
+    readSettings(repository).then((settings) => viewOf(repository, settings)),
+    listRefs(repository, ['refs/heads', 'refs/remotes']),
+    readHead(repository),
+    ownSubmodules(repository, confinement.stateDirectory),
+  ]);
+  for (const [name, object] of branches) view.refs.set(name, object);
+  const contents = { index: join(gitDir, 'index'), provided: [], submodules };
+  const fence = await Fence.raise(confinement, view, root, { ...head, ...contents, purpose: 'agent', lent: true });
+  await checkFence(fence).catch(async (error: unknown) => {
+    await fence.lower();
+    throw error;
+  });
+
+  // A commit made behind the fence would know nothing of the operation, and a merge would lose its second parent.
+  const unfinished = unfinishedOperation(repository);
+  if (unfinished) onNotice(`A ${unfinished} is in progress here, so the agent can edit files but not stage or commit.`);
+  const placeOf = (path: string): string => join(WORKSPACE, relative(root, path));
+  const mounts = [
+    ...fence.enter().map((mount) => (unfinished ? { ...mount, writable: false } : mount)),
+    ...foreign.map((source) => ({ source, target: placeOf(source), writable: false })),
+  ];
+  // `--separate-git-dir` may have put the repository among the files.
+  if (commonDir !== dotGit && isWithin(commonDir, root)) mounts.push({ ...fence.seed, target: placeOf(commonDir) });
+  return { fence, mounts };
+}
