@@ -38,7 +38,7 @@ export async function tryLock(directory: string, name: string): Promise<Lock | u
 
 /** Removes the tickets of dead holders, which otherwise stay until someone wants the same lock. */
 export async function sweepLocks(directory: string): Promise<void> {
-  await Promise.all(socketsIn(directory).map(knock));
+  await Promise.all(socketsIn(directory, /\.sock(\.new)?$/).map(knock));
 }
 
 async function takeTicket(directory: string, name: string): Promise<{ lock: Lock; ahead: string[] }> {

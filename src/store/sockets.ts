@@ -20,7 +20,14 @@ export async function listen(path: string, onConnection: (socket: Socket) => voi
   });
   const unready = `${path}.new`;
   await withShortPath(unready, (short) => once(server.listen(short), 'listening'));
-  renameSync(unready, path);
+  try {
+    renameSync(unready, path);
+  } catch (error) {
+    server.close();
+    if (codeOf(error) !== 'ENOENT') throw error;
+    // A sweep came between the bind and the listen, and took the socket for a dead one's.
+    return listen(path, onConnection);
+  }
   return {
     close() {
       rmSync(path, { force: true });
@@ -52,10 +59,10 @@ export async function knock(path: string): Promise<boolean> {
   return socket !== 'gone';
 }
 
-export function socketsIn(directory: string): string[] {
+export function socketsIn(directory: string, pattern: RegExp = /\.sock$/): string[] {
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   return readdirSync(directory)
-    .filter((name) => name.endsWith('.sock'))
+    .filter((name) => pattern.test(name))
     .map((name) => join(directory, name));
 }
 

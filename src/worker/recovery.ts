@@ -1,8 +1,6 @@
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import { settleOrphans } from '../runs/records.ts';
-import { sweepLocks } from '../store/lock.ts';
 import type { Loan } from '../workspaces/worktrees.ts';
 import { type Entry, noFacts, readEntries } from './journal.ts';
 import type { Outcome } from './outcome.ts';
@@ -21,7 +19,7 @@ const STRAGGLER_MS = 1000;
 /** Ends the attempts that a dead worker left in this seat's journal: all, or only those that had reached an ending. */
 export async function recover(shift: Shift, courier: Courier, which: 'all' | 'ended'): Promise<void> {
   for (const entry of readEntries(shift.store, shift.seat)) {
-    await Promise.all([settleOrphans(shift.store), sweepLocks(join(shift.paths.state, 'locks'))]);
+    await settleOrphans(shift.store);
     if (entry.ending) await sleep(STRAGGLER_MS);
     if (entry.ending || which === 'all') await recoverEntry(shift, courier, entry);
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isBoardError } from '../board/board.ts';
 import { UserError } from '../errors.ts';
 import { Latch } from '../store/latch.ts';
-import { tryLock } from '../store/lock.ts';
+import { sweepLocks, tryLock } from '../store/lock.ts';
 import { count } from '../text/plain.ts';
 import { Claims } from './claims.ts';
 import { enlist } from './enlist.ts';
@@ -21,7 +21,9 @@ const AFTER_STOP_MS = 10_000;
  * is a sentence. Undefined means that a worker of this name is running here already.
  */
 export async function work(shift: Shift, interrupt: AbortSignal, connecting: Patience): Promise<Closing | undefined> {
-  const seat = await tryLock(join(shift.paths.state, 'locks'), `seat-${shift.seat}`);
+  const locks = join(shift.paths.state, 'locks');
+  await sweepLocks(locks);
+  const seat = await tryLock(locks, `seat-${shift.seat}`);
   if (!seat) return undefined;
   try {
     const registered = await persist(connecting, () => enlist(shift));

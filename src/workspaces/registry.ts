@@ -1,5 +1,5 @@
 // The cards' worktrees, as git knows them.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, UserError } from '../errors.ts';
 import { CARD_MARK, type Repository } from '../git/checkout.ts';
@@ -54,7 +54,7 @@ export async function register(
   branch: string,
   start?: string,
 ): Promise<Registration> {
-  const path = reserveFolder(folder, branch);
+  const path = reserveFolder(repository, folder, branch);
   const target = start ? ['-B', branch, path, start] : [path, branch];
   const options = ['--quiet', '--no-checkout', '--lock', '--reason', REASON + branch];
   try {
@@ -80,7 +80,7 @@ export function unregister({ gitDir }: Registration): void {
 }
 
 /** The branch's name as a folder, or that with a suffix when the name is taken, as by `a/b` for `a-b`. */
-function reserveFolder(folder: string, branch: string): string {
+function reserveFolder(repository: Repository, folder: string, branch: string): string {
   mkdirSync(folder, { recursive: true });
   const name = branch.replace(/[^\w.-]+/g, '-').slice(0, 120);
   for (let round = 0; ; round++) {
@@ -90,8 +90,15 @@ function reserveFolder(folder: string, branch: string): string {
       return path;
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw error;
+      if (isAbandoned(repository, path)) return path;
     }
   }
+}
+
+/** Whether a worker reserved this folder, and died before git had heard of it. */
+function isAbandoned(repository: Repository, path: string): boolean {
+  const isEmpty = lstatSync(path, { throwIfNoEntry: false })?.isDirectory() && readdirSync(path).length === 0;
+  return Boolean(isEmpty) && !listRegistered(repository).some((entry) => entry.path === path);
 }
 
 // Another worker may be removing the entry just now.

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FOREVER, kill, midRun, nightShop, ONE_CLAIM } from '../support/night.js';
@@ -32,6 +32,17 @@ test('a worktree that was half made when its worker died is made again', async (
   expect(await shop.story()).toEqual(ONE_CLAIM);
   expect(shop.g('show', 'vp-1:README.md')).toBe('An app.');
   expect(shop.g('worktree', 'list').split('\n')).toHaveLength(1);
+});
+
+test('a folder and a lock ticket that a dead worker had only begun leave no trace', async () => {
+  const shop = await nightShop({ remote: true });
+  await shop.plan();
+  mkdirSync(join(shop.worktrees, 'vp-1'), { recursive: true });
+  const ticket = shop.write(join(shop.stateDir, 'locks/worktree-1.000000000-1.sock.new'), '');
+
+  await shop.work();
+
+  expect([await shop.story(), existsSync(shop.worktrees), existsSync(ticket)]).toEqual([ONE_CLAIM, false, false]);
 });
 
 test.each(['kept', 'deleted by hand'])('after a death just past checkout, the folder may be %s', async (folder) => {
