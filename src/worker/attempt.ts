@@ -1,4 +1,4 @@
-import type { Claim } from '../board/board.ts';
+import { type Claim, isBoardError } from '../board/board.ts';
 import { codeOf, isDiskFull, messageOf, UserError } from '../errors.ts';
 import { GitError } from '../git/git.ts';
 import { countAhead } from '../git/refs.ts';
@@ -67,6 +67,7 @@ async function noteLag({ site, worktree, facts }: Attempt): Promise<undefined> {
 function outcomeOfError(error: unknown): Outcome {
   const reason = messageOf(error);
   if (isDiskFull(error)) return { kind: 'machine-fault', reason: `The disk is full (${reason}). Free some space.` };
+  if (isBoardError(error, 'not-found')) return { kind: 'cancelled', reason };
   if (error instanceof WorktreeRefusal) return { kind: 'refused', reason };
   const cardsOwn = error instanceof RepositoryRefusal || (error instanceof GitError && error.kind === 'other');
   if (cardsOwn) return { kind: 'no-workspace', reason };

@@ -130,6 +130,21 @@ test('a task that is deleted mid-run keeps its work, and the worker goes on', as
   expect([shop.g('show', 'vp-1:draft.txt'), await shop.story('VP-2')]).toEqual(['draft', ONE_CLAIM]);
 });
 
+test('a task that is deleted just after its claim does not pause the worker', async () => {
+  const shop = await nightShop({ remote: true });
+  shop.planMany(2);
+  shop.board.fail(/heartbeat/, { reset: true }, FOREVER);
+  const once = shop.board.intercept(({ line }) => {
+    if (!/history/.test(line)) return;
+    once();
+    shop.board.remove('VP-1');
+  });
+
+  expect((await shop.work()).code).toBe(0);
+
+  expect(await shop.story('VP-2')).toEqual(ONE_CLAIM);
+});
+
 test('a revoked token stops the agent, and with a new one the claim is ended and the work goes on', async () => {
   const { shop, line, worker } = await midRun({ remote: { heartbeatSeconds: 0.2 }, args: ['--poll', '1h'] });
 
