@@ -5,8 +5,10 @@ import { fetchLfs, OFFLINE_LFS } from './lfs.ts';
 import { type GitSettings, withoutFilters } from './settings.ts';
 import { survey } from './survey.ts';
 
+const SEE_EVERY_CHANGE = { 'core.trustctime': 'true', 'core.checkStat': 'default', 'core.ignoreStat': 'false' };
+
 export interface Destination {
-  /** Empty, or holding nothing that a run wrote. */
+  /** Empty, or swept since the last run. */
   files: string;
   index: string;
 }
@@ -25,7 +27,7 @@ export async function checkOutFiles(
       gitDir: repository.gitDir,
       workTree: files,
       env: { GIT_INDEX_FILE: index },
-      config: { ...withoutFilters(settings), ...(usesLfs && OFFLINE_LFS) },
+      config: { ...withoutFilters(settings), ...SEE_EVERY_CHANGE, ...(usesLfs && OFFLINE_LFS) },
       signal,
     });
   await write().catch(async (error: unknown) => {

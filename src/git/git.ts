@@ -1,7 +1,7 @@
-import type { Readable } from 'node:stream';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, UserError } from '../errors.ts';
 
@@ -70,18 +70,26 @@ export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, '
   const timer = network ? setTimeout(end, NETWORK_LIMIT_MS) : undefined;
   signal?.addEventListener('abort', end);
   // If git leaves before it has read everything, it says why itself.
-  if (child.stdin) void pipeline(typeof input === 'string' ? [input] : (input as Readable), child.stdin).catch(() => {});
+  if (child.stdin)
+    void pipeline(typeof input === 'string' ? [input] : (input as Readable), child.stdin).catch(() => {});
   const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
   try {
     const [code, killedBy] = await once(child, 'close');
     if (code === 0) return stdout().replace(/\n$/, '');
     signal?.throwIfAborted();
-    const said = stderr().trim().slice(-2000).replace(/(?<=:\/\/)[^/\s]+@/g, '') || (killedBy ? 'it took too long' : `exit code ${code}`);
+    const said =
+      stderr()
+        .trim()
+        .slice(-2000)
+        .replace(/(?<=:\/\/)[^/\s]+@/g, '') || (killedBy ? 'it took too long' : `exit code ${code}`);
     const kind = KINDS.find(([, pattern]) => pattern.test(said))?.[0] ?? 'other';
     throw new GitError(kind, `git ${args[0]} failed in ${cwd}: ${said}`);
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
-    throw new GitError('machine', existsSync(cwd) ? 'git was not found on PATH. Install git 2.39 or later.' : `${cwd} is gone.`);
+    throw new GitError(
+      'machine',
+      existsSync(cwd) ? 'git was not found on PATH. Install git 2.39 or later.' : `${cwd} is gone.`,
+    );
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', end);

@@ -12,6 +12,8 @@ export interface Inventory {
   mode: number;
   /** Present for a folder. */
   entries?: Map<string, Inventory>;
+  /** For the top folder: when it was taken, by the file system's clock. */
+  takenAt?: number;
 }
 
 const FOLDERS_PER_BREATH = 64;
@@ -22,7 +24,7 @@ export async function takeInventory(root: string, earlier?: Inventory): Promise<
   utimesSync(root, new Date(), new Date());
   const now = lstatSync(root).ctimeMs;
   let folders = 0;
-  return visit(root, lstatSync(root), earlier);
+  return { ...(await visit(root, lstatSync(root), earlier)), takenAt: now };
 
   async function visit(path: string, stats: Stats, before?: Inventory): Promise<Inventory> {
     if (++folders % FOLDERS_PER_BREATH === 0) await breathe();
@@ -40,15 +42,24 @@ export async function takeInventory(root: string, earlier?: Inventory): Promise<
   }
 }
 
-/** Removes all that differs from the inventory, and drops it from the inventory too. */
+/**
+ * Removes all that differs from the inventory, and drops it from the inventory too. One kind of change is left to
+ * the checkout that follows, which sees it without reading the file: an edit in place, in a later second than the last.
+ */
 export async function sweep(root: string, inventory: Inventory): Promise<void> {
   let folders = 0;
+  const second = Math.floor((inventory.takenAt ?? 0) / 1000) * 1000;
+  // Git reads its own dotfiles.
+  const leftToGit = ([name, { entries, ctime }]: [string, Inventory]): boolean =>
+    !entries && ctime < second && name[0] !== '.';
   await visit(root, lstatSync(root), inventory);
 
   async function visit(path: string, stats: Stats, folder: Inventory): Promise<void> {
     if (++folders % FOLDERS_PER_BREATH === 0) await breathe();
     if (stats.mode !== folder.mode) chmodSync(path, folder.mode);
-    for (const name of readdirSync(path)) {
+    const sameNames = matches(folder, stats) && folder.entries;
+    const names = sameNames ? [...sameNames].flatMap((entry) => (leftToGit(entry) ? [] : entry[0])) : readdirSync(path);
+    for (const name of names) {
       const childPath = `${path}/${name}`;
       const child = lstatSync(childPath);
       const recorded = folder.entries?.get(name);

@@ -10,7 +10,10 @@
 #   pristine the same, and remove ignored files too, except those that we provided
 #   lfs      print the new Git LFS objects
 set -eu
-mode=$1 private=$2 seed=$3 branch=$4 start=$5
+private=$1 seed=$2 branch=$3 farewell=$4
+# It may be started while the run still works. Its order comes when that is dead.
+read -r mode start kind message
+trap '[ $? != 0 ] || printf %s "$farewell"' EXIT
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=1 GIT_LITERAL_PATHSPECS=1 LC_ALL=C
 workspace=$PWD
 scratch=$private/vp
@@ -77,7 +80,7 @@ survey() {
 # The run may have left locks, pipes, or a config and index that hide its changes.
 restore_private() {
   find "$private" -type d ! -perm -700 -exec chmod u+rwx {} \; -o \( -name '*.lock' -o -type p \) -exec rm -rf {} + -prune
-  (cd "$private" && rm -rf vp config info shallow commondir objects/info)
+  (cd "$private" && rm -rf vp index config info shallow commondir objects/info)
   cp -Rp "$seed/." "$private"
 }
 
@@ -152,6 +155,8 @@ stage() {
 
 commit_leftovers() {
   nested=$(survey)
+  # The usual case, in two steps: the run has committed everything.
+  if [ "$mode $kind $nested" = "all simple " ] && g add -A --sparse 2>/dev/null && [ "$(g write-tree)" = "$head_tree" ]; then return; fi
   g read-tree --reset "$head"
   if [ "$mode" = tracked ]; then
     with_lines --exclude= "$scratch/spared" g clean -ffdq
@@ -175,13 +180,12 @@ EOF
     say "trouble left unresolved conflicts"
     mode=aside
   fi
-  head=$(g commit-tree -p "$head" -m "$VP_MESSAGE" "$tree")
+  head=$(g commit-tree -p "$head" -m "$message" "$tree")
   [ "$mode" = aside ] || g update-ref "$branch" "$head"
 }
 
 # The first save sets the run's own index aside. One that follows a crash must not overwrite it.
 [ -e "$private/run-index" ] || [ ! -f "$private/index" ] || mv "$private/index" "$private/run-index"
-rm -rf "$private/index"
 restore_private
 
 if [ "$mode" = discard ] || [ "$mode" = pristine ]; then
@@ -201,9 +205,11 @@ unfinished=
 for marker in MERGE_HEAD:merge CHERRY_PICK_HEAD:cherry-pick REVERT_HEAD:revert rebase-merge:rebase rebase-apply:rebase; do
   [ ! -e "$private/${marker%:*}" ] || unfinished=${marker#*:}
 done
-read -r head head_tree on <<EOF || true
-$(g rev-parse HEAD 'HEAD^{tree}' --symbolic-full-name HEAD -- 2>/dev/null | tr '\n' ' ')
-EOF
+head= head_tree= on=
+if position=$(g rev-parse HEAD 'HEAD^{tree}' --symbolic-full-name HEAD -- 2>/dev/null); then
+  set -- $position
+  head=$1 head_tree=$2 on=$3
+fi
 if [ -z "$on" ]; then
   g rev-parse --git-dir >/dev/null
   head=$start head_tree=$(g rev-parse "$start^{tree}")
@@ -212,7 +218,7 @@ if [ -z "$on" ]; then
 fi
 if [ -n "$unfinished" ]; then
   step_aside "left an unfinished $unfinished"
-elif [ "$on" != "$branch --" ]; then
+elif [ "$on" != "$branch" ]; then
   step_aside "left its branch"
 fi
 
@@ -226,7 +232,7 @@ if [ -f "$scratch/provided" ] && [ -n "$(with_lines '' "$scratch/provided" g rev
     export GIT_INDEX_FILE="$scratch/index"
     g read-tree "$branch"
     g rm -rqf --cached --sparse --ignore-unmatch --pathspec-from-file="$scratch/provided"
-    g commit-tree -p "$start" -m "$VP_MESSAGE" "$(g write-tree)"
+    g commit-tree -p "$start" -m "$message" "$(g write-tree)"
   )
   g update-ref "$branch" "$squashed"
   [ "$mode" = aside ] || head=$squashed
@@ -256,7 +262,9 @@ while read -r object name; do
     ;;
   esac
 done <"$scratch/new"
-grep -vxFf "$scratch/now" "$scratch/refs" | sed -n '1,10s|^[^ ]* refs/[^/]*/|trouble moved or deleted |p'
+if grep -vxFf "$scratch/now" "$scratch/refs" >"$scratch/gone"; then
+  sed -n '1,10s|^[^ ]* refs/[^/]*/|trouble moved or deleted |p' "$scratch/gone"
+fi
 
 echo
 printf '%s\n' "$tip" $wanted "^$start" | g pack-objects -q --revs --local --stdout

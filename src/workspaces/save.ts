@@ -6,7 +6,7 @@ import { isAncestor, moveRef, readRef } from '../git/refs.ts';
 import { SandboxError } from '../sandbox/sandbox.ts';
 import { Fence } from './fence.ts';
 import { type Findings, readFindings } from './findings.ts';
-import { runSaveScript, type SaveMode } from './save-script.ts';
+import { type Order, runSaveScript, type SaveMode } from './save-script.ts';
 
 export interface Saved {
   /** Where the branch stands now. */
@@ -22,6 +22,7 @@ export interface SaveRequest {
   mode: SaveMode;
   /** For the commit of the leftovers. */
   message: string;
+  simple?: Order['simple'];
   /** A commit that needs no rescue if the run rewrites it away: the base. */
   expendable?: string;
   /** Replaces the plain compare-and-swap of the branch. If it rejects, the work gets a rescue ref. */

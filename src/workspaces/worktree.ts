@@ -11,7 +11,7 @@ import { changedSince } from './inventory.ts';
 import type { RepositoryView, Submodule } from './private-git.ts';
 import type { Registration } from './registry.ts';
 import { type Saved, saveWork } from './save.ts';
-import { checkFence, runSaveScript, type SaveMode } from './save-script.ts';
+import { checkFence, runSaveScript, type SaveMode, standBy, standDown } from './save-script.ts';
 import { fillSubmodules } from './submodules.ts';
 
 /** A file in a worktree's git directory. Its ctime is the last moment at which all the work was in the repository. */
@@ -98,6 +98,7 @@ export class Worktree {
     this.#fence = await Fence.raise({ ...this.#confinement, sandbox }, this.#view, this.path, { ...at, ...contents });
     await checkFence(this.#fence);
     if (pristine) await runSaveScript(this.#fence, 'pristine');
+    standBy(this.#fence);
     return { workspace: this.path, mounts: this.#fence.enter(), home: this.furnishing.home };
   }
 
@@ -105,7 +106,11 @@ export class Worktree {
     const fence = this.#fence;
     if (!fence) throw new Error('There is no run to save.');
     const { gitDir } = this.registration;
-    const saved = await saveWork(fence, { mode, message, expendable: this.base }).finally(() => fence.leave(gitDir));
+    const simple =
+      fence.record.tip === this.base && (await survey(this.#view.repository, this.base)).submodules.length === 0;
+    const saved = await saveWork(fence, { mode, message, simple, expendable: this.base }).finally(() =>
+      fence.leave(gitDir),
+    );
     this.#fence = undefined;
     this.#submodules = undefined;
     this.#tip = saved.tip;
@@ -116,8 +121,10 @@ export class Worktree {
 
   /** Lowers the fence with nothing saved and the files left as they are. Never for an agent's run. */
   async abandonRun(): Promise<void> {
-    this.#fence?.leave(this.registration.gitDir);
-    await this.#fence?.lower();
+    if (!this.#fence) return;
+    await standDown(this.#fence);
+    this.#fence.leave(this.registration.gitDir);
+    await this.#fence.lower();
     this.#fence = undefined;
   }
 
@@ -127,7 +134,7 @@ export class Worktree {
 
   /** Leaves the worktree as a person expects to find it. */
   async keep(): Promise<void> {
-    if (this.#fence) return;
+    if (this.#fence) return standDown(this.#fence);
     await this.#refreshIndex();
     // There may have been no run at all, as when setup failed.
     if (this.#unsaved === false) writeFileSync(join(this.registration.gitDir, SAVED_MARK), this.#tip);

@@ -35,6 +35,22 @@ test.for([false, true])(
   },
 );
 
+test('nor does an edit in place to a file from an earlier second, whatever the user tells git to trust', async () => {
+  const edits = `cp -p a/one /tmp/one; echo A/ONE > a/one; touch -r /tmp/one a/one; chmod 600 b/one; git commit -qm Work --allow-empty`;
+  // The first card lasts into the next second, so that the files are old by the time of the second.
+  const shop = await workshop({
+    files,
+    script: `${SURVEY}; if [ $VP_TASK_KEY = VP-1 ]; then sleep 1.1; ${COMMIT}; else ${edits}; fi`,
+  });
+  shop.g('config', 'core.trustctime', 'false');
+  shop.g('config', 'core.checkStat', 'minimal');
+  for (const _ of [1, 2, 3]) await shop.plan();
+
+  expect((await shop.work()).stdout).toContain('Handed over 3 task(s)');
+
+  expect(shop.read('VP-3')).toBe(shop.read('VP-1'));
+});
+
 test('a recycled worktree follows the base as it moves', async () => {
   const shop = await workshop({ files });
   const gate = shop.gate();
