@@ -83,6 +83,22 @@ export interface Features {
   /** Questions, answers and rework. */
   questions: boolean;
   reviews: boolean;
+  /** Our own additions to the API, which only `vp board serve` has. */
+  extensions?: Extension[];
+}
+
+export const EXTENSIONS = ['events', 'artifacts', 'accepts'] as const;
+
+export type Extension = (typeof EXTENSIONS)[number];
+
+/** What an event of the stream says has changed. With no `taskKey` and no `worker`, it may be any. */
+export interface Change {
+  kind: 'cards' | 'workers' | 'controls' | 'transcript';
+  taskKey?: string;
+  /** With `controls`: the name of the only worker that it concerns. */
+  worker?: string;
+  /** With `cards`: the work that a worker could now take. */
+  offers?: (Mode | 'accept')[];
 }
 
 export interface Registration {
@@ -152,6 +168,13 @@ export interface Judgement {
   headSha?: string;
   /** `rework` and `needs_input` need it. */
   note?: string;
+}
+
+/** How an accept ends when the card does not reach Done. `released` leaves it for another worker. */
+export interface AcceptResult {
+  assignee: string;
+  outcome: 'failed' | 'released';
+  error?: string;
 }
 
 /** Lists are replaced whole, and an empty string clears a field. */

@@ -102,7 +102,7 @@ function head(text: string, most: number): string {
   return text.length <= most ? text : [...text.slice(0, 2 * most)].slice(0, most).join('');
 }
 
-function cleanText(text: string): string {
+export function cleanText(text: string): string {
   return plain(text).toWellFormed();
 }
 

@@ -67,6 +67,8 @@ export interface Card {
   reviewRounds?: number;
   /** In listings, for a card in Review. */
   reviewState?: Pick<ReviewState, 'approvals' | 'requiredApprovals' | 'openReviews'>;
+  /** A person has asked for the work to be accepted, which a worker carries out. */
+  accept?: { status: 'pending' | 'running' | 'failed'; error?: string };
   repositoryLocalPath?: string;
   readinessScore?: number;
   updatedAt: string;
@@ -91,6 +93,7 @@ export interface Worker {
 
 export interface Automation {
   paused: boolean;
+  pausedAt?: string;
   reason?: string;
 }
 

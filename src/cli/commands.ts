@@ -22,6 +22,31 @@ export const COMMANDS: CommandTree = {
       cancel: { summary: "End a card's run and return it to Planned", load: () => import('./board/cancel.ts') },
       stop: { summary: 'Make a worker give its card back and exit', load: () => import('./board/stop.ts') },
       workers: { summary: "List a project's workers", load: () => import('./board/workers.ts') },
+      serve: {
+        summary: 'Serve the embedded board to browsers and other machines',
+        load: () => import('./board/serve.ts'),
+      },
+      project: {
+        summary: "Manage the embedded board's projects",
+        commands: {
+          create: {
+            summary: 'Create a project that has no repository of its own',
+            load: () => import('./board/project/create.ts'),
+          },
+          list: { summary: 'List the projects', load: () => import('./board/project/list.ts') },
+        },
+      },
+      token: {
+        summary: 'Manage the tokens that the served board takes',
+        commands: {
+          create: {
+            summary: 'Create a token for some projects, and show it once',
+            load: () => import('./board/token/create.ts'),
+          },
+          list: { summary: 'List the tokens', load: () => import('./board/token/list.ts') },
+          revoke: { summary: 'Make a token stop working at once', load: () => import('./board/token/revoke.ts') },
+        },
+      },
     },
   },
 

@@ -102,6 +102,26 @@ function collect(stream: Readable | null): () => string {
   return () => Buffer.concat(chunks).toString();
 }
 
+/** The output of a command that only reads, as it comes. Leaving the loop early ends git. */
+export async function* gitStream(args: string[], { gitDir, config }: GitCall): AsyncGenerator<string> {
+  const env = { ...environment({ ...ALWAYS, ...config }), GIT_DIR: gitDir };
+  const child = execa('git', args, {
+    cwd: gitDir,
+    env,
+    extendEnv: false,
+    stdin: 'ignore',
+    buffer: { stdout: false },
+    reject: false,
+  });
+  try {
+    yield* child.stdout.setEncoding('utf8');
+    const { failed, stderr, shortMessage } = await child;
+    if (failed) throw new GitError('other', `git ${args[0]} failed in ${gitDir}: ${stderr || shortMessage}`);
+  } finally {
+    child.kill();
+  }
+}
+
 function environment(config: Record<string, string>, network = false): NodeJS.ProcessEnv {
   const passes = (name: string): boolean =>
     !/^(GIT_|VP_BOARD_TOKEN$)/.test(name) || (network && HOW_TO_CONNECT.test(name));

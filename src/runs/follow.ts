@@ -1,11 +1,11 @@
-import { createReadStream, existsSync, readdirSync, watch } from 'node:fs';
+import { createReadStream, existsSync, watch } from 'node:fs';
 import { codeOf } from '../errors.ts';
 import { Latch } from '../store/latch.ts';
 import { socketOf } from '../store/owners.ts';
 import { reach } from '../store/sockets.ts';
 import type { Store } from '../store/store.ts';
 import { findRun, type Run, settleOrphans } from './records.ts';
-import { partFile, transcriptFolder } from './transcript.ts';
+import { DROPPED_MIDDLE, partFile, partsIn, transcriptFolder } from './transcript.ts';
 
 /** A run's transcript so far or, with `follow`, until the run ends. */
 export async function* readTranscript(store: Store, run: Run, follow: boolean): AsyncGenerator<Buffer | string> {
@@ -27,7 +27,7 @@ export async function* readTranscript(store: Store, run: Run, follow: boolean): 
     for (;;) {
       // Both are read before the part, so that nothing written in between is skipped.
       const ended = ownerLeft || findRun(store, run.id).status !== 'running';
-      const next = Math.min(...readdirSync(folder).flatMap((name) => laterPart(name, part)));
+      const next = partsIn(folder).find((later) => later > part);
       try {
         for await (const chunk of createReadStream(partFile(folder, part), { start: offset })) {
           offset += (chunk as Buffer).length;
@@ -36,8 +36,8 @@ export async function* readTranscript(store: Store, run: Run, follow: boolean): 
       } catch (error) {
         if (codeOf(error) !== 'ENOENT') throw error;
       }
-      if (Number.isFinite(next)) {
-        if (next > part + 1) yield '\n[… the middle of this transcript was dropped to keep it small …]\n';
+      if (next !== undefined) {
+        if (next > part + 1) yield DROPPED_MIDDLE;
         [part, offset] = [next, 0];
       } else if (ended) break;
       else await changed.wait();
@@ -47,9 +47,4 @@ export async function* readTranscript(store: Store, run: Run, follow: boolean): 
     watcher?.close();
     if (typeof owner === 'object') owner.destroy();
   }
-}
-
-function laterPart(name: string, than: number): number[] {
-  const part = Number.parseInt(name, 10);
-  return part > than ? [part] : [];
 }

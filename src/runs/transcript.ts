@@ -1,10 +1,12 @@
-import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Store } from '../store/store.ts';
 
 // A transcript is a folder of numbered parts that only ever grow, so it can be followed. The first part and the
 // last two are kept, which caps it without rewriting anything.
 const PARTS_KEPT = 3;
+
+export const DROPPED_MIDDLE = '\n[… the middle of this transcript was dropped to keep it small …]\n';
 
 export function transcriptFolder(store: Store, runId: string): string {
   return join(store.directory, 'logs', runId);
@@ -14,6 +16,14 @@ export function partFile(folder: string, part: number): string {
   return join(folder, `${part}.log`);
 }
 
+/** In order. */
+export function partsIn(folder: string): number[] {
+  return readdirSync(folder)
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => a - b);
+}
+
+/** Writes a new transcript, or on at the end of one. */
 export class Transcript {
   readonly #folder: string;
   readonly #partBytes: number;
@@ -25,7 +35,9 @@ export class Transcript {
     this.#folder = folder;
     this.#partBytes = Math.ceil(capBytes / PARTS_KEPT);
     mkdirSync(folder, { recursive: true });
-    this.#file = openSync(partFile(folder, 0), 'a', 0o600);
+    this.#part = partsIn(folder).at(-1) ?? 0;
+    this.#file = openSync(partFile(folder, this.#part), 'a', 0o600);
+    this.#size = fstatSync(this.#file).size;
   }
 
   /** About what it takes on disk. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { knock, listen, socketsIn } from './sockets.ts';
+import { knock, type Listener, listen, socketsIn } from './sockets.ts';
 import type { Store } from './store.ts';
 
 /** A process that owns runs. Others commit to the store and then ring it, so it never has to poll. */
@@ -35,6 +35,15 @@ export function ring(store: Store, ownerId: string): Promise<boolean> {
 /** Returns how many answered. */
 export async function ringAll(store: Store): Promise<number> {
   return (await Promise.all(socketsIn(join(store.directory, 'owners')).map(knock))).filter(Boolean).length;
+}
+
+/** Servers hear of every write to the board. They listen apart from the owners, so that those writes wake no worker. */
+export function listenAsServer(store: Store, onRing: () => void): Promise<Listener> {
+  return listen(join(store.directory, 'servers', `${randomBytes(6).toString('hex')}.sock`), onRing);
+}
+
+export async function ringServers(store: Store): Promise<void> {
+  await Promise.all(socketsIn(join(store.directory, 'servers')).map(knock));
 }
 
 export function socketOf(store: Store, ownerId: string): string {

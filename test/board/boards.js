@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { openBoard } from '../../src/host/board.ts';
 import { Store } from '../../src/store/store.ts';
+import { served } from '../server/served.js';
 import { startHttpBoard } from '../support/http-board.js';
 
 /** An embedded board with the projects VP and OT. */
@@ -24,6 +25,14 @@ export async function openRemote(options) {
   server.addProject('OT');
   const board = await openBoard({ url: server.url, token: server.token });
   onTestFinished(() => Promise.all([board.close(), server.close()]));
+  return { board, server };
+}
+
+/** The client of `vp board serve` with the same projects. */
+export async function openServed() {
+  const server = await served();
+  const board = await openBoard({ url: server.url, token: server.token });
+  onTestFinished(() => board.close());
   return { board, server };
 }
 

@@ -1,10 +1,11 @@
 import { beforeEach, describe, expect, test } from 'vitest';
-import { holdClock, openEmbedded, openRemote } from './boards.js';
+import { holdClock, openEmbedded, openRemote, openServed } from './boards.js';
 
 describe.each([
   ['the embedded board', openEmbedded, true],
   ['a core board over HTTP', () => openRemote({ revision: 'core' }), false],
   ['a newer board over HTTP', () => openRemote({ revision: 'newer' }), true],
+  ['our own server', openServed, true],
 ])('%s', (_, open, isNewer) => {
   let board;
   let wait;

@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import { conversation, openQuestion } from '../../src/board/conversation.ts';
-import { holdClock, openEmbedded, openRemote } from './boards.js';
+import { holdClock, openEmbedded, openRemote, openServed } from './boards.js';
 
 let board;
 let server;
@@ -26,6 +26,7 @@ const said = async () => conversation(await board.history('VP-1')).map(({ kind, 
 const WITH_REVIEWS = [
   ['the embedded board', openEmbedded],
   ['a newer board over HTTP', () => openRemote({ revision: 'newer' })],
+  ['our own server', openServed],
 ];
 
 describe.each([...WITH_REVIEWS, ['a core board over HTTP', openRemote]])('%s', (_, open) => {
@@ -55,7 +56,7 @@ describe.each(WITH_REVIEWS)('%s', (_, open) => {
   use(open);
 
   test('the conversation has questions, answers and feedback, oldest first', async () => {
-    expect(await board.features()).toEqual({ questions: true, reviews: true });
+    expect(await board.features()).toMatchObject({ questions: true, reviews: true });
     await ask('Which?');
     await board.answer('VP-1', 'This');
     await deliver();

@@ -1,15 +1,16 @@
 import type { Store } from '../../store/store.ts';
 import type { Claim, ClaimReply, ClaimRequest } from '../board.ts';
-import type { Card } from '../records.ts';
+import type { Card, Review } from '../records.ts';
 import { openReviewOf, reviewerSkipReason } from '../review-rules.ts';
 import { inAnotherProject, notClaimable, nothingToClaim, pausedReply, skipReason } from '../rules.ts';
-import { isHeldBy } from './endings.ts';
+import { heldAccepts } from './accepts.ts';
+import { heldCard, isHeldBy } from './endings.ts';
 import { record } from './history.ts';
 import { firstOffer } from './offers.ts';
 import { readAutomation, readProject } from './projects.ts';
-import { heldReviews, readReviewState, startReview } from './reviews.ts';
+import { heldReviews, readReviewState, requireReview, startReview } from './reviews.ts';
 import { requireRange, requireText, timestamp, update } from './rows.ts';
-import { changeCard, readCard, readTask } from './tasks.ts';
+import { type CardRow, changeCard, readCard, readTask } from './tasks.ts';
 
 const LEASE_SECONDS = 900;
 
@@ -54,7 +55,9 @@ export function choose(store: Store, request: ClaimRequest): ClaimReply {
     named &&
     (readTask(store, named.ideaId).status === 'denied'
       ? 'it is denied'
-      : (skipReason(named, request) ?? (state && reviewerSkipReason(named, state, assignee))));
+      : !named.id
+        ? 'it has no card on the board'
+        : (skipReason(named, request) ?? (state && reviewerSkipReason(named, state, assignee))));
   if (reason) throw notClaimable(named.key, reason);
   const card = named ?? firstOffer(store, project, request);
   return card ? offer(store, card) : nothingToClaim(request);
@@ -66,6 +69,19 @@ export function renewAll(store: Store, projectId: string, name: string, leaseSec
   const leaseExpiresAt = leaseEnd(leaseSeconds);
   store.run(sql, leaseExpiresAt, projectId, name, timestamp());
   for (const { id } of heldReviews(store, projectId, name)) update(store, 'reviews', id, { leaseExpiresAt });
+  for (const { ideaId } of heldAccepts(store, projectId, name))
+    update(store, 'tasks', ideaId, { acceptExpiresAt: leaseExpiresAt });
+}
+
+export function renewClaim(store: Store, card: Card, name: string, leaseSeconds?: number): void {
+  update(store, 'tasks', heldCard(store, card.key, name).ideaId, { claimExpiresAt: leaseEnd(leaseSeconds) });
+}
+
+export function renewReview(store: Store, card: CardRow, name: string, leaseSeconds?: number): Review {
+  const review = requireReview(store, card, name);
+  const leaseExpiresAt = leaseEnd(leaseSeconds);
+  update(store, 'reviews', review.id, { leaseExpiresAt });
+  return { ...review, leaseExpiresAt };
 }
 
 function leaseEnd(seconds = LEASE_SECONDS): string {

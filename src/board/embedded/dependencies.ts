@@ -28,7 +28,7 @@ export function setDependencies(store: Store, card: CardRow, references: string[
   for (const id of below) updateWave(store, id);
 }
 
-/** For a card that entered or left Done. */
+/** For a card that entered or left Done, or a task that was denied or no longer is. */
 export function recountDependents(store: Store, card: CardRow): void {
   const dependents = 'SELECT taskId FROM dependencies WHERE dependsOn = ?';
   store.run(`UPDATE tasks SET unfinished = ${UNFINISHED} WHERE id IN (${dependents})`, card.ideaId);
@@ -47,7 +47,7 @@ function downstream(store: Store, id: string): Set<string> {
 }
 
 function checked(card: CardRow, other: CardRow): CardRow {
-  if (other.id === card.id) throw new BoardError('invalid', `Task ${card.key} cannot depend on itself.`);
+  if (other.ideaId === card.ideaId) throw new BoardError('invalid', `Task ${card.key} cannot depend on itself.`);
   if (other.projectId === card.projectId) return other;
   throw new BoardError('invalid', `Task ${other.key} is in another project, so it cannot be a dependency.`);
 }

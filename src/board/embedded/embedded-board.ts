@@ -1,17 +1,18 @@
-import { ringAll } from '../../store/owners.ts';
+import { ringAll, ringServers } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
 import type { Board } from '../board.ts';
 import { cleanEnding, cleanFields, cleanHeartbeat, cleanMessage, cleanNote, cleanReport } from '../clean.ts';
 import type { Project } from '../records.ts';
+import { moveCard } from './cards.ts';
 import { choose, claim } from './claims.ts';
 import { cancel, handOver, needsSweep, release, sweep } from './endings.ts';
 import { readHistory } from './history.ts';
-import { addTask, editTask, moveCard } from './planning.ts';
+import { addTask, editTask } from './planning.ts';
 import { ensureProject, listProjects, pause, readAutomation, readProject, resume } from './projects.ts';
 import { answer, rework } from './remarks.ts';
 import { addReport, readReports } from './reports.ts';
 import { heldReviews, readReviewState, setReviewLimits } from './reviews.ts';
-import { type CardRow, listCards, listTasks, readCard, readTask } from './tasks.ts';
+import { type CardRow, listCards, listTasks, readCard, readTask, requireOnBoard } from './tasks.ts';
 import { submitReview } from './verdicts.ts';
 import { HEARTBEAT_SECONDS, heartbeat, listWorkers, register, signOff, stopWorker } from './workers.ts';
 
@@ -65,7 +66,7 @@ export function embeddedBoard(store: Store): EmbeddedBoard {
 
     task: (task) => read(() => readTask(store, card(task).ideaId)),
     tasks: (project, filter) => read(() => listTasks(store, idOf(project), filter?.assignee)),
-    card: (task) => read(() => card(task)),
+    card: (task) => read(() => requireOnBoard(card(task))),
     cards: (project, filter) => read(() => listCards(store, idOf(project), filter?.column)),
     add: (project, fields, column) =>
       announce(() => addTask(store, readProject(store, project), cleanFields(fields), column)),
@@ -86,13 +87,15 @@ export function embeddedBoard(store: Store): EmbeddedBoard {
   async function read<Result>(work: () => Result): Promise<Result> {
     if (needsSweep(store)) {
       store.transaction(() => sweep(store));
-      await ringAll(store);
+      await Promise.all([ringAll(store), ringServers(store)]);
     }
     return work();
   }
 
-  function write<Result>(work: () => Result): Promise<Result> {
-    return read(() => store.transaction(work));
+  async function write<Result>(work: () => Result): Promise<Result> {
+    const result = await read(() => store.transaction(work));
+    await ringServers(store);
+    return result;
   }
 
   /** A write that workers should hear of at once. */

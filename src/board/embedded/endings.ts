@@ -4,6 +4,7 @@ import { count } from '../../text/plain.ts';
 import { BoardError, type HandOver, type Release } from '../board.ts';
 import type { Card, HistoryEvent } from '../records.ts';
 import { MAX_ATTEMPTS, withNote } from '../rules.ts';
+import { expiredAccepts, heldAccepts, requeueAccepts } from './accepts.ts';
 import { PERSON, record } from './history.ts';
 import { ask } from './remarks.ts';
 import { endReviews, expiredReviews, heldReviews, openReviews, recountReviews } from './reviews.ts';
@@ -14,13 +15,14 @@ type Event = Pick<HistoryEvent, 'kind' | 'actor' | 'message'>;
 
 export const UNCLAIMED = { assignee: null, claimedAt: null, claimExpiresAt: null };
 
-export function handOver(store: Store, reference: string, request: HandOver): Card {
-  const branchName = requireText('branch name', request.branchName);
+export function handOver(store: Store, reference: string, request: Partial<HandOver>): Card {
+  if (request.branchName !== undefined) requireText('branch name', request.branchName);
   if (request.headSha !== undefined && !/^[0-9a-f]{4,64}$/i.test(request.headSha)) {
     throw new BoardError('invalid', `"${request.headSha}" is not a commit's id.`);
   }
   const card = heldCard(store, reference, request.assignee);
-  const message = withNote(`Handed over to review on branch ${branchName}`, request.note);
+  const branchName = request.branchName?.trim() ?? card.branchName;
+  const message = withNote(`Handed over to review${branchName ? ` on branch ${branchName}` : ''}`, request.note);
   record(store, card, { kind: 'handed_over', actor: card.assignee, message });
   const headSha = request.headSha?.toLowerCase() ?? null;
   changeCard(store, card, {
@@ -48,15 +50,15 @@ export function release(store: Store, reference: string, { assignee, outcome, no
   return giveBack(store, card, { kind: outcome, actor, message: withNote('Blocked', note) }, card.attempts, note);
 }
 
-export function cancel(store: Store, card: Card, reason: string | undefined): Card {
+export function cancel(store: Store, card: Card, reason: string | undefined, actor = PERSON): Card {
   const reviews = openReviews(store, card);
   if (reviews.length > 0) {
-    endReviews(store, reviews, withNote('cancelled', reason), PERSON);
+    endReviews(store, reviews, withNote('cancelled', reason), actor);
     return readCard(store, card.key);
   }
   if (!card.claimedAt) throw new BoardError('conflict', `Task ${card.key} is not claimed, so it has no run to cancel.`);
   const message = withNote(`Run by ${card.assignee} cancelled`, reason);
-  return giveBack(store, card, { kind: 'cancelled', actor: PERSON, message });
+  return giveBack(store, card, { kind: 'cancelled', actor, message });
 }
 
 export function releaseAll(store: Store, projectId: string, name: string, why: string): void {
@@ -64,10 +66,11 @@ export function releaseAll(store: Store, projectId: string, name: string, why: s
     giveBack(store, card, { kind: 'released', actor: name, message: withNote('Released', why) });
   }
   endReviews(store, heldReviews(store, projectId, name), why, name);
+  requeueAccepts(store, heldAccepts(store, projectId, name));
 }
 
 export function needsSweep(store: Store): boolean {
-  return expiredCards(store).length + expiredReviews(store).length > 0;
+  return expiredCards(store).length + expiredReviews(store).length + expiredAccepts(store).length > 0;
 }
 
 function expiredCards(store: Store): Card[] {
@@ -81,13 +84,14 @@ export function sweep(store: Store): void {
     fail(store, card, { kind: 'expired', note: `the claim of ${card.assignee} expired` });
   }
   endReviews(store, expiredReviews(store), 'its lease expired');
+  requeueAccepts(store, expiredAccepts(store));
 }
 
 export function isHeldBy(card: Card, name: string): boolean {
   return card.assignee === name && (card.claimExpiresAt ?? '') > timestamp();
 }
 
-function heldCard(store: Store, reference: string, assignee: string): Card {
+export function heldCard(store: Store, reference: string, assignee: string | undefined): Card {
   const name = requireText('assignee', assignee);
   const card = readCard(store, reference);
   if (isHeldBy(card, name)) return card;

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Store } from '../../store/store.ts';
 import type { Card, HistoryEvent } from '../records.ts';
-import { insert, withoutNulls } from './rows.ts';
+import { insert, timestampAfter, withoutNulls } from './rows.ts';
 
-/** The actor of whatever no worker did. The embedded board has no accounts. */
+/** The actor of whatever a command on this machine did. */
 export const PERSON = 'user';
 
 export function record(
@@ -11,14 +11,12 @@ export function record(
   card: Pick<Card, 'ideaId'>,
   event: Pick<HistoryEvent, 'kind' | 'actor' | 'message'>,
 ): void {
-  // Strictly after the previous event, even within one millisecond or when the clock steps back.
   const [previous] = readHistory(store, card, 1);
-  const time = Math.max(Date.now(), previous ? Date.parse(previous.createdAt) + 1 : 0);
   insert(store, 'history', {
     ...event,
     id: randomUUID(),
     taskId: card.ideaId,
-    createdAt: new Date(time).toISOString(),
+    createdAt: timestampAfter(previous?.createdAt),
   });
 }
 

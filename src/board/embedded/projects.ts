@@ -6,14 +6,15 @@ import type { Automation, Project } from '../records.ts';
 import { pickProject } from '../rules.ts';
 import { insert, timestamp, update, withoutNulls } from './rows.ts';
 
+type ProjectRow = Project & { updatedAt: string };
+
 const LETTERS = [...'ABCDEFGHIJKLMNOPQRSTUVWXYZ'];
 
 /** Oldest first. */
-export function listProjects(store: Store): Project[] {
+export function listProjects(store: Store): ProjectRow[] {
   return store
-    .all<Project>(
-      'SELECT id, key, title, repositoryLocalPath, requiredApprovals, maxReviewRounds FROM projects ORDER BY rowid',
-    )
+    .all<ProjectRow>(`SELECT id, key, title, summary, repositoryLocalPath, requiredApprovals, maxReviewRounds,
+      createdAt, updatedAt FROM projects ORDER BY rowid`)
     .map(withoutNulls);
 }
 
@@ -27,18 +28,25 @@ export function ensureProject(store: Store, key: string | undefined, repository:
   const known = projects.find((project) => (key ? project.key === key : project.repositoryLocalPath === repository));
   if (known) return known;
   const title = (repository && basename(repository)) || key || 'Project';
+  return createProject(store, { key: key ?? freeKey(title, projects), title, repositoryLocalPath: repository });
+}
+
+export function createProject(store: Store, fields: Omit<Project, 'id'> & { summary?: string }): Project {
+  const { key } = fields;
+  if (!/^[A-Z]{1,3}$/.test(key))
+    throw new BoardError('invalid', `"${key}" is not a project's key. Use one to three capitals, A to Z.`);
+  if (listProjects(store).some((project) => project.key === key))
+    throw new BoardError('conflict', `The key ${key} is taken. Choose another.`);
   const id = randomUUID();
   const now = timestamp();
-  const fields = { key: key ?? freeKey(title, projects), title, repositoryLocalPath: repository };
   insert(store, 'projects', { id, ...fields, createdAt: now, updatedAt: now });
   return readProject(store, id);
 }
 
 export function readAutomation(store: Store, projectId: string): Automation {
-  const sql = 'SELECT pauseReason FROM projects WHERE id = ? AND pausedAt IS NOT NULL';
-  const row = store.get<{ pauseReason: string | null }>(sql, projectId);
-  if (!row) return { paused: false };
-  return row.pauseReason ? { paused: true, reason: row.pauseReason } : { paused: true };
+  const sql = 'SELECT pausedAt, pauseReason AS reason FROM projects WHERE id = ? AND pausedAt IS NOT NULL';
+  const row = store.get<Omit<Automation, 'paused'>>(sql, projectId);
+  return row ? { paused: true, ...withoutNulls(row) } : { paused: false };
 }
 
 export function pause(store: Store, reference: string, reason: string | undefined): Automation {

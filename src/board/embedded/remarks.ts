@@ -14,15 +14,15 @@ export function ask(store: Store, card: Card, actor: string | undefined, questio
   return changeCard(store, card, { question, blockedAt: timestamp(), blockedReason: NEEDS_INPUT + question, ...more });
 }
 
-export function answer(store: Store, card: Card, message: string): Card {
+export function answer(store: Store, card: Card, message: string, actor = PERSON): Card {
   requireQuestion(card);
-  record(store, card, { kind: 'answer', actor: PERSON, message });
+  record(store, card, { kind: 'answer', actor, message });
   return changeCard(store, card, { ...UNBLOCKED, attempts: 0 });
 }
 
-export function rework(store: Store, card: Card, feedback: string): Card {
+export function rework(store: Store, card: Card, feedback: string, actor = PERSON): Card {
   requireHandedOver(card);
-  return sendBack(store, card, PERSON, feedback);
+  return sendBack(store, card, actor, feedback);
 }
 
 export function sendBack(store: Store, card: Card, actor: string, feedback: string, more?: Values): Card {

@@ -1,8 +1,10 @@
 // The records of reviews: their start, their lease and their end.
 import { randomUUID } from 'node:crypto';
 import type { Store } from '../../store/store.ts';
+import { BoardError } from '../board.ts';
 import type { Card, Review, ReviewLimits, ReviewState } from '../records.ts';
-import { barredReviewers, isCovered, reviewersWho } from '../review-rules.ts';
+import { barredReviewers, isCovered, openReviewOf, reviewersWho } from '../review-rules.ts';
+import { withNote } from '../rules.ts';
 import { record } from './history.ts';
 import { readProject } from './projects.ts';
 import { insert, requireRange, timestamp, update, type Values, withoutNulls } from './rows.ts';
@@ -25,6 +27,19 @@ export function readReviewState(store: Store, card: CardRow): ReviewState {
     maxReviewRounds,
     items,
   };
+}
+
+export function requireReview(store: Store, card: CardRow, name: string): Review {
+  const review = openReviewOf(readReviewState(store, card), name);
+  if (review) return review;
+  throw new BoardError('conflict', `Task ${card.key} is not under review by ${name}`);
+}
+
+export function cancelReview(store: Store, card: CardRow, id: string, reason: string | undefined, actor: string): void {
+  const [review] = selectReviews(store, 'r.id = ? AND r.taskId = ?', id, card.ideaId);
+  if (!review) throw new BoardError('not-found', `Task ${card.key} has no review ${id}.`);
+  if (!review.open) throw new BoardError('conflict', `The review of ${card.key} by ${review.reviewer} has ended.`);
+  endReviews(store, [review], withNote('cancelled', reason), actor);
 }
 
 export function heldReviews(store: Store, projectId: string, name: string): Review[] {
@@ -80,7 +95,8 @@ export function setReviewLimits(store: Store, projectId: string, limits: Partial
 
 function selectReviews(store: Store, where: string, ...values: string[]): Review[] {
   const sql = `SELECT r.id, r.taskId AS ideaId, p.key || '-' || t.taskNumber AS taskKey, r.reviewer, r.headSha,
-      r.leaseExpiresAt, r.verdict, r.feedback, r.endedAt, r.endedReason, r.createdAt
+      r.leaseExpiresAt, r.verdict, r.feedback, r.endedAt, r.endedReason, r.createdAt, r.updatedAt, t.projectId,
+      (SELECT id FROM workers WHERE projectId = p.id AND name = r.reviewer AND startedAt <= r.createdAt) AS workerId
     FROM reviews r CROSS JOIN tasks t ON t.id = r.taskId JOIN projects p ON p.id = t.projectId WHERE ${where}`;
   return store.all<Review>(sql, ...values).map((row) => ({ ...withoutNulls(row), open: !row.endedAt }));
 }

@@ -1,7 +1,8 @@
 import type { SqlValue, Store } from '../../store/store.ts';
 import { BoardError } from '../board.ts';
 
-type Table = 'projects' | 'tasks' | 'dependencies' | 'history' | 'reports' | 'reviews' | 'workers';
+type Table =
+  'projects' | 'tasks' | 'dependencies' | 'history' | 'reports' | 'reviews' | 'workers' | 'tokens' | 'artifacts';
 
 /** Undefined leaves a column alone, and null clears it. */
 export type Values = Record<string, SqlValue | undefined>;
@@ -25,6 +26,11 @@ export function withoutNulls<Row extends object>(row: Row): Row {
 
 export function timestamp(secondsFromNow = 0): string {
   return new Date(Date.now() + secondsFromNow * 1000).toISOString();
+}
+
+/** Now, but strictly after `previous`, even within one millisecond or when the clock steps back. */
+export function timestampAfter(previous: string | undefined): string {
+  return new Date(Math.max(Date.now(), previous ? Date.parse(previous) + 1 : 0)).toISOString();
 }
 
 export function requireText(name: string, value: string | undefined): string {

@@ -2,13 +2,12 @@ import type { Store } from '../../store/store.ts';
 import { count } from '../../text/plain.ts';
 import { BoardError, type Judgement } from '../board.ts';
 import type { Review, ReviewState } from '../records.ts';
-import { openReviewOf } from '../review-rules.ts';
 import { withNote } from '../rules.ts';
 import { record } from './history.ts';
-import { ask, sendBack } from './remarks.ts';
-import { closeReview, endReviews, openReviews, readReviewState } from './reviews.ts';
+import { ask, sendBack, UNBLOCKED } from './remarks.ts';
+import { closeReview, endReviews, openReviews, readReviewState, requireReview } from './reviews.ts';
 import { requireText, timestamp } from './rows.ts';
-import { type CardRow, changeCard, readCard } from './tasks.ts';
+import { type CardRow, changeCard, readCard, readTask } from './tasks.ts';
 
 export function submitReview(store: Store, reference: string, judgement: Judgement): ReviewState {
   const { verdict, note } = judgement;
@@ -25,9 +24,22 @@ export function submitReview(store: Store, reference: string, judgement: Judgeme
   return readReviewState(store, readCard(store, card.key));
 }
 
+/** A person's approval is enough by itself. */
+export function approveByHand(store: Store, card: CardRow, actor: string, note: string | undefined): void {
+  if (card.column !== 'review') throw new BoardError('conflict', `Task ${card.key} is in ${card.column}, not review.`);
+  recordApproval(store, card, actor, note);
+  pass(store, card, actor);
+}
+
+function recordApproval(store: Store, card: CardRow, actor: string, note: string | undefined): void {
+  record(store, card, { kind: 'approved', actor, message: withNote(`Approved by ${actor}`, note) });
+}
+
 function heldReview(store: Store, card: CardRow, name: string, { verdict, headSha }: Judgement): Review {
-  const review = openReviewOf(readReviewState(store, card), name);
-  if (!review) throw new BoardError('conflict', `Task ${card.key} is not under review by ${name}`);
+  const review = requireReview(store, card, name);
+  if (verdict !== 'failed' && verdict !== 'released' && readTask(store, card.ideaId).status === 'denied') {
+    throw new BoardError('conflict', `Task ${card.key} is denied, so its review can only be released.`);
+  }
   if (!review.headSha) return review;
   if (verdict === 'approve' || verdict === 'rework') requireText('id of the reviewed commit', headSha);
   if (headSha === undefined || headSha.toLowerCase() === review.headSha) return review;
@@ -35,11 +47,14 @@ function heldReview(store: Store, card: CardRow, name: string, { verdict, headSh
 }
 
 function approve(store: Store, card: CardRow, actor: string, note: string | undefined): void {
-  record(store, card, { kind: 'approved', actor, message: withNote(`Approved by ${actor}`, note) });
+  recordApproval(store, card, actor, note);
   const { approvals, requiredApprovals } = readReviewState(store, card);
-  if (approvals < requiredApprovals) return;
+  if (approvals >= requiredApprovals) pass(store, card, actor);
+}
+
+function pass(store: Store, card: CardRow, actor: string): void {
   endReviews(store, openReviews(store, card), 'the task was approved', actor);
-  changeCard(store, card, { column: 'pr_ready', reviewRounds: 0 });
+  changeCard(store, card, { ...UNBLOCKED, column: 'pr_ready', reviewRounds: 0 });
 }
 
 function requestRework(store: Store, card: CardRow, actor: string, feedback: string): void {

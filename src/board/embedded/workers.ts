@@ -9,9 +9,9 @@ import { readHistory } from './history.ts';
 import { readAutomation, readProject } from './projects.ts';
 import { openReviews } from './reviews.ts';
 import { insert, requireText, timestamp, update, withoutNulls } from './rows.ts';
-import { type CardRow, matchCards, readCard } from './tasks.ts';
+import { type CardRow, matchCards, readCard, type Scope } from './tasks.ts';
 
-type WorkerRow = Worker & { projectId: string; taskId?: string };
+export type WorkerRow = Worker & { projectId: string; taskId?: string; runId?: string };
 
 export const HEARTBEAT_SECONDS = 15;
 
@@ -36,11 +36,17 @@ export function register(store: Store, request: Registration): Worker {
   return readWorker(store, id);
 }
 
-export function heartbeat(store: Store, id: string, beat: Heartbeat): Instruction[] {
+export function heartbeat(
+  store: Store,
+  id: string,
+  beat: Heartbeat & { runId?: string },
+  scope?: Scope,
+): Instruction[] {
   if (beat.status === 'paused') requireText('reason for a pause', beat.statusReason);
   const reference = beat.status === 'working' ? requireText('task being worked on', beat.task) : undefined;
   const worker = readWorker(store, id);
-  const card = reference && matchCards(store, reference).length > 0 ? readCard(store, reference) : undefined;
+  const card =
+    reference && matchCards(store, reference, scope).length > 0 ? readCard(store, reference, scope) : undefined;
   if (card && card.projectId !== worker.projectId)
     throw inAnotherProject(card.key, readProject(store, worker.projectId));
   const now = timestamp();
@@ -50,6 +56,7 @@ export function heartbeat(store: Store, id: string, beat: Heartbeat): Instructio
     taskId: card?.ideaId ?? null,
     step: (card && beat.step) ?? null,
     taskStartedAt: card ? (card.ideaId === worker.taskId ? worker.taskStartedAt : now) : null,
+    runId: card ? (beat.runId ?? (card.ideaId === worker.taskId ? undefined : null)) : null,
     lastSeenAt: now,
   });
   renewAll(store, worker.projectId, worker.name, beat.leaseSeconds);
@@ -73,10 +80,28 @@ export function stopWorker(store: Store, id: string): Worker {
   return readWorker(store, id);
 }
 
-export function listWorkers(store: Store, projectId: string): Worker[] {
+export function removeWorker(store: Store, worker: Worker): void {
+  if (worker.status !== 'offline')
+    throw new BoardError('conflict', `The worker ${worker.name} is online. Stop it instead.`);
+  signOff(store, worker.id);
+}
+
+export function offlineWorkers(store: Store, projectId: string): Worker[] {
+  return selectWorkers(store, 'w.projectId = ? AND w.lastSeenAt < ?', projectId, timestamp(-OFFLINE_SECONDS));
+}
+
+/** The projects in which a worker has gone offline within the last `seconds`, which no write announces. */
+export function projectsWithSilence(store: Store, seconds: number): string[] {
+  const span = [timestamp(-OFFLINE_SECONDS - seconds), timestamp(-OFFLINE_SECONDS)];
+  return selectWorkers(store, 'w.lastSeenAt BETWEEN ? AND ?', ...span).map(({ projectId }) => projectId);
+}
+
+export function listWorkers(store: Store, ...projectIds: string[]): Worker[] {
   const offline = (worker: Worker): number => Number(worker.status === 'offline');
-  const recent = 'w.projectId = ? AND w.lastSeenAt >= ? ORDER BY w.name';
-  return selectWorkers(store, recent, projectId, timestamp(-DAY_SECONDS)).sort((a, b) => offline(a) - offline(b));
+  const recent = 'w.projectId IN (SELECT value FROM json_each(?)) AND w.lastSeenAt >= ? ORDER BY w.name';
+  return selectWorkers(store, recent, JSON.stringify(projectIds), timestamp(-DAY_SECONDS)).sort(
+    (a, b) => offline(a) - offline(b),
+  );
 }
 
 function instructionsFor(store: Store, worker: WorkerRow, reference?: string, card?: CardRow): Instruction[] {
@@ -96,9 +121,9 @@ function instructionsFor(store: Store, worker: WorkerRow, reference?: string, ca
   return instructions;
 }
 
-function readWorker(store: Store, id: string): WorkerRow {
+export function readWorker(store: Store, id: string, scope?: Scope): WorkerRow {
   const [worker] = selectWorkers(store, 'w.id = ?', id);
-  if (worker) return worker;
+  if (worker && (scope?.includes(worker.projectId) ?? true)) return worker;
   throw new BoardError('not-found', `There is no worker ${id}. It has signed off, or another took over its name.`);
 }
 

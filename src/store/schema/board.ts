@@ -31,6 +31,7 @@ CREATE TABLE tasks (
   reviewRounds INTEGER NOT NULL DEFAULT 0, approvals INTEGER NOT NULL DEFAULT 0, openReviews INTEGER NOT NULL DEFAULT 0,
   -- The names that may not review this head, or null when it needs no more reviewers.
   barred TEXT DEFAULT '[]',
+  acceptStatus TEXT, acceptError TEXT, acceptHolder TEXT, acceptExpiresAt TEXT,
 
   labels TEXT NOT NULL DEFAULT '[]',
   -- What the card is listed under in offers.
@@ -52,7 +53,17 @@ CREATE TABLE tasks (
 CREATE INDEX tasks_by_column ON tasks (projectId, "column");
 CREATE INDEX tasks_by_assignee ON tasks (projectId, assignee) WHERE assignee IS NOT NULL;
 CREATE INDEX tasks_by_expiry ON tasks (claimExpiresAt) WHERE claimExpiresAt IS NOT NULL;
+CREATE INDEX tasks_by_update ON tasks (projectId, updatedAt, id);
+CREATE INDEX tasks_to_accept ON tasks (acceptStatus) WHERE acceptStatus IS NOT NULL;
 CREATE UNIQUE INDEX tasks_by_issue ON tasks (projectId, githubIssueUrl) WHERE githubIssueUrl IS NOT NULL;
+
+-- A request to accept is for the work that was in review when it was made.
+CREATE TRIGGER accept_dropped AFTER UPDATE OF "column", branchName ON tasks
+WHEN new.acceptStatus NOT NULL
+  AND (new.branchName IS NOT old.branchName OR coalesce(new."column", '') NOT IN ('review', 'pr_ready'))
+BEGIN
+  UPDATE tasks SET acceptStatus = NULL, acceptError = NULL, acceptHolder = NULL, acceptExpiresAt = NULL WHERE id = new.id;
+END;
 
 CREATE TABLE dependencies (
   taskId ${OF_TASK}, dependsOn ${OF_TASK}, position INTEGER NOT NULL,
@@ -72,7 +83,7 @@ CREATE TRIGGER offer_changed AFTER UPDATE ON tasks WHEN old.queue NOT NULL OR ne
 BEGIN ${WITHDRAW_OLD_ROW} ${OFFER_NEW_ROW} END;
 
 CREATE TABLE reviews (
-  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, taskId ${OF_TASK}, reviewer TEXT NOT NULL, workerId TEXT,
+  position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, taskId ${OF_TASK}, reviewer TEXT NOT NULL,
   headSha TEXT, leaseExpiresAt TEXT NOT NULL, endedAt TEXT, endedReason TEXT, verdict TEXT,
   createdAt TEXT NOT NULL, updatedAt TEXT NOT NULL, feedback TEXT
 ) STRICT;
