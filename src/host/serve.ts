@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { codeOf, messageOf, UserError } from '../errors.ts';
 import { Logins } from '../server/logins.ts';
@@ -33,8 +33,7 @@ export async function serveBoard(store: Store, request: ServeRequest): Promise<S
   }
   const newLink = (): string => `${url}/login?code=${logins.newCode()}`;
   const logins = new Logins(password, () => request.onLink(newLink()));
-  // The bundle's files lie side by side in dist/.
-  const webRoot = fileURLToPath(new URL('web', import.meta.url));
+  const webRoot = join(import.meta.dirname, 'web');
   const allowedHosts = [host.toLowerCase(), ...request.allowedHosts];
   const server = await startServer({ ...request, store, logins, webRoot, allowedHosts }).catch((error: unknown) => {
     if (codeOf(error) === 'EADDRINUSE')
