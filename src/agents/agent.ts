@@ -1,5 +1,5 @@
 import type { Mount } from '../config/config.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Exit, Sandbox } from '../sandbox/sandbox.ts';
 
 /** A backend, set up with its profile, provider, model and environment. */
 export interface Agent {
@@ -48,14 +48,21 @@ export interface Invocation {
   cleanUp(): Promise<void>;
 }
 
-/** Opens the conversation on the agent's stdin, and returns the reader of its stdout lines. */
-export type Converse = (stdin: { write(text: string): void; end(): void }) => Conversation;
+/** Opens the conversation on the agent's stdin, and returns the reader of its output. `tell` is for an event that no line causes. */
+export type Converse = (
+  stdin: { write(text: string): void; end(): void },
+  tell: (event: AgentEvent) => void,
+) => Conversation;
 
 export interface Conversation {
-  /** True when stdout is a protocol with a final event. Otherwise it is plain text, and the exit code is the result. */
+  /** True when stdout is a protocol, in which a turn has an `end`. Otherwise it is plain text, and the exit code is the result. */
   readonly structured: boolean;
   /** Never throws, whatever the line holds. */
   read(line: string): AgentEvent[];
+  /** Reads a line of stderr. Without it, stderr is plain text. */
+  readError?(line: string): AgentEvent[];
+  /** Called once the agent is dead and its output read, for a result that rests on how it left. */
+  finish?(exit: Exit): AgentEvent[];
 }
 
 export type AgentEvent =

@@ -2,14 +2,17 @@ import { createHash } from 'node:crypto';
 import type { AgentConfig, Config } from '../config/config.ts';
 import type { Paths } from '../config/paths.ts';
 import { loginDirectory } from '../config/profiles.ts';
+import { suggestKey } from '../config/spelling.ts';
 import { UserError } from '../errors.ts';
 import type { Agent, Invocation } from './agent.ts';
 import type { Backend, Setup } from './backend.ts';
 import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
 import { custom } from './custom.ts';
+import { gemini } from './gemini/gemini.ts';
 import { noticeFailedInit, withInit } from './init.ts';
 import { withoutModelKeys } from './model-keys.ts';
+import { opencode } from './opencode/opencode.ts';
 import { findProvider, loopbackPorts } from './provider.ts';
 import { secretValues } from './secrets.ts';
 import { stub } from './stub.ts';
@@ -29,16 +32,21 @@ export interface AgentRequest {
 const BUILT_IN = new Map<string, (setup: Setup) => Backend>([
   ['claude', claude],
   ['codex', codex],
+  ['gemini', gemini],
+  ['opencode', opencode],
   ['stub', stub],
 ]);
 const ALIASES = new Map([
   ['c', 'claude'],
   ['x', 'codex'],
+  ['g', 'gemini'],
+  ['o', 'opencode'],
 ]);
 const NO_SETTINGS: AgentConfig = { overlay: true, env: {}, mounts: [], init: [] };
 
 export function createAgent(request: AgentRequest): Agent {
   const { config, paths, profile } = request;
+  refuseNearMisses(config);
   const name = resolveName(request.name, config);
   const settings = config.agents[name] ?? NO_SETTINGS;
   const provider = request.provider === undefined ? undefined : findProvider(request.provider, config, request.env);
@@ -65,7 +73,12 @@ export function createAgent(request: AgentRequest): Agent {
       ...own,
       env: { ...env, ...own.env },
       mounts: [...settings.mounts, ...own.mounts],
-      hostPorts: loopbackPorts([provider?.baseUrl, env.ANTHROPIC_BASE_URL, env.OPENAI_BASE_URL]),
+      hostPorts: loopbackPorts([
+        provider?.baseUrl,
+        env.ANTHROPIC_BASE_URL,
+        env.OPENAI_BASE_URL,
+        env.GOOGLE_GEMINI_BASE_URL,
+      ]),
     });
   }
 
@@ -85,6 +98,17 @@ export function createAgent(request: AgentRequest): Agent {
     // `init` prepares a project, and a login has none.
     logIn: logIn && (async (place, sandbox) => complete(await logIn(place, sandbox), [])),
   };
+}
+
+/** An entry that is neither built in nor has a command is unused. That is right only for the Python tool's other agents. */
+function refuseNearMisses({ agents }: Config): void {
+  for (const [name, { command }] of Object.entries(agents)) {
+    if (command || BUILT_IN.has(name)) continue;
+    const suggestion = suggestKey(ALIASES.get(name) ?? name, [...BUILT_IN.keys()]);
+    if (suggestion) {
+      throw new UserError(`agents.${name} in config.yaml is not a built-in agent, and has no command. ${suggestion}`);
+    }
+  }
 }
 
 function resolveName(given: string, config: Config): string {

@@ -1,11 +1,21 @@
 import type { AgentFault } from './agent.ts';
 import { errorLines, limitInError } from './limits.ts';
 
+/** Codex and opencode obey any Retry-After in silence, for hours if told to. They get this long. */
+export const LONGEST_RETRY_MS = 120_000;
+
 // Each matches from the start of an error line.
 const WORDINGS: [RegExp, AgentFault][] = [
-  [/^(No conversation found with session ID|no rollout found for thread)/i, { kind: 'session-lost' }],
+  [
+    /^(No conversation found with session ID|no rollout found for thread|Error resuming session: )/i,
+    { kind: 'session-lost' },
+  ],
   [/^(Not logged in ·|Invalid API key ·|Failed to authenticate\. API Error)/, { kind: 'login' }],
   [/^(Your access token could not be refreshed|unexpected status 40[13] )/, { kind: 'login' }],
+  [/^API key (not valid|expired)\. Please /, { kind: 'login' }],
+  [/^(Your credit balance is too low|Your prepayment credits are depleted)/, { kind: 'credit' }],
+  [/^You exceeded your current quota(\.$|, .*platform\.openai\.com)/, { kind: 'credit' }],
+  [/^(exception TypeError: fetch failed|models\/\S+ is not found|ProviderModelNotFoundError: )/, { kind: 'provider' }],
   [/^(Credit balance is too low|Quota exceeded\. Check your plan|unexpected status 402 )/, { kind: 'credit' }],
   [/^(Selected model is at capacity|We're currently experiencing high demand)/, { kind: 'provider' }],
   [/^(Repeated 529 Overloaded|unexpected status (404|5\d\d) |stream disconnected before)/, { kind: 'provider' }],

@@ -1,6 +1,6 @@
-import { cpSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Mount } from '../config/config.ts';
 import { type Sandbox, WORKSPACE } from '../sandbox/sandbox.ts';
 import type { SessionPlace } from './agent.ts';
@@ -21,6 +21,8 @@ export interface HomeLayout {
   settings: string[];
   /** The subfolder that the agent keeps its conversations in. It alone lasts from run to run. */
   history: string;
+  /** Written for the run, by name. None may lie inside one of `settings`, which could be a link. */
+  files?: Record<string, string>;
 }
 
 export async function createHome(layout: HomeLayout, place: SessionPlace, sandbox: Sandbox): Promise<Home> {
@@ -38,7 +40,12 @@ export async function createHome(layout: HomeLayout, place: SessionPlace, sandbo
     // Links stay links: the Python tool lets its agents write to this folder, so one may point at anything.
     cpSync(source, join(directory, name), { recursive: true, verbatimSymlinks: true });
   }
-  symlinkSync(sandbox.pathOf(history), join(directory, layout.history));
+  const placeFor = (name: string): string => {
+    mkdirSync(dirname(join(directory, name)), { recursive: true });
+    return join(directory, name);
+  };
+  for (const [name, content] of Object.entries(layout.files ?? {})) writeFileSync(placeFor(name), content);
+  symlinkSync(sandbox.pathOf(history), placeFor(layout.history));
   const home = { source: directory, target: '/vp/agent', writable: true };
   return { directory, path: sandbox.pathOf(home), mounts: [home, history], remove: () => discard(directory) };
 }

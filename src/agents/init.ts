@@ -26,11 +26,11 @@ export function withInit(init: string[], invocation: Invocation): Invocation {
 /** Ends the turn with a fault when an `init` command failed. Only the first line can say so: later ones are the agent's. */
 export function noticeFailedInit(init: string[], converse: Converse): Converse {
   if (init.length === 0) return converse;
-  return (stdin) => {
-    const conversation = converse(stdin);
+  return (stdin, tell) => {
+    const conversation = converse(stdin, tell);
     let lines = 0;
     return {
-      structured: conversation.structured,
+      ...conversation,
       read(line) {
         const failed = lines++ === 0 && FAILED.exec(line);
         if (!failed) return conversation.read(line);

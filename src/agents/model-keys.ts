@@ -19,13 +19,15 @@ const CLOUD_KEYS = {
   GOOGLE_GENAI_USE_VERTEXAI: ['GOOGLE_APPLICATION_CREDENTIALS'],
 };
 
+export function isModelKey(name: string): boolean {
+  return MODEL_KEYS.has(name);
+}
+
 /** The variables without any that would let their holder use a model as the user. */
 export function withoutModelKeys(env: Record<string, string>, providers: Config['providers']): Record<string, string> {
   const configured = [
     ...Object.values(providers).map(({ keyEnv }) => keyEnv),
     ...Object.entries(CLOUD_KEYS).flatMap(([chosenBy, names]) => (env[chosenBy] ? names : [])),
   ];
-  return Object.fromEntries(
-    Object.entries(env).filter(([name]) => !MODEL_KEYS.has(name) && !configured.includes(name)),
-  );
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isModelKey(name) && !configured.includes(name)));
 }

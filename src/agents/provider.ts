@@ -1,6 +1,9 @@
 import type { Config } from '../config/config.ts';
 import { UserError } from '../errors.ts';
 
+/** Where a run finds the provider's key, for an agent that has no variable of its own for it. */
+export const KEY_VARIABLE = 'VP_PROVIDER_KEY';
+
 export interface Provider {
   baseUrl: string;
   key?: string;
@@ -20,6 +23,11 @@ export function findProvider(name: string, config: Config, given: Record<string,
   const key = (given[keyEnv] ?? process.env[keyEnv])?.trim();
   if (key) return { baseUrl, key, model };
   throw new UserError(`Provider "${name}" takes its key from ${keyEnv}, which is not set. Export ${keyEnv} and retry.`);
+}
+
+/** An address with no path gets the usual `/v1`. */
+export function withVersion(baseUrl: string): string {
+  return baseUrl.replace(/^(\w+:\/\/[^/]+)\/?$/, '$1/v1');
 }
 
 /** The ports of those URLs that point at this machine. */

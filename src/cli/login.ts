@@ -12,7 +12,7 @@ import { addSandboxOptions, type SandboxFlags } from './launch-options.ts';
 import { print, warn } from './output.ts';
 
 export function define(command: Command): void {
-  addSandboxOptions(command).argument('<agent>', 'claude or codex').action(logIn);
+  addSandboxOptions(command).argument('<agent>', 'claude, codex, gemini or opencode').action(logIn);
 }
 
 async function logIn(name: string, flags: SandboxFlags): Promise<void> {
@@ -31,7 +31,7 @@ async function logIn(name: string, flags: SandboxFlags): Promise<void> {
 
   print(`A sandboxed agent cannot read your home, so this login is separate from any ${agent.name} login of your own.`);
   print(`It is kept in ${loginDirectory(paths, profile, agent.name)}.`);
-  print('Open the link below in a browser on any device.\n');
+  print('A link below can be opened in a browser on any device.\n');
   const before = agent.loginStamp();
   const exit = await logInInteractively({ agent, config, paths, onNotice: warn }, agent.logIn);
 

@@ -133,12 +133,15 @@ async function attend(
   signal.addEventListener('abort', onAbort);
   process.stdin.on('error', () => {});
   onEvent({ type: 'started', id });
-  const conversation = converse(process.stdin);
+  const conversation = converse(process.stdin, take);
   const reading = Promise.all([
     readLines(process.stdout, (text) => {
       for (const line of conversation.structured ? text.split('\n') : [text]) conversation.read(line).forEach(take);
     }),
-    readLines(process.stderr, (text) => take({ type: 'text', text })),
+    readLines(process.stderr, (text) => {
+      if (conversation.readError) text.split('\n').flatMap(conversation.readError).forEach(take);
+      else take({ type: 'text', text });
+    }),
   ]);
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('data', () => {
@@ -153,6 +156,7 @@ async function attend(
   signal.removeEventListener('abort', onAbort);
   for (const timer of silence.splice(0)) clearTimeout(timer);
   if (exit) await reading;
+  if (exit) conversation.finish?.(exit).forEach(take);
   const output = String(excerpt);
   if (!exit || cause) return { id, output, ended: exit && cause ? cause : 'never' };
   const result = turn ?? { ok: !conversation.structured && exit.code === 0, message: lastLines(output, 40) };

@@ -54,7 +54,14 @@ test.each([
 ])('%s is approved, and told as events', (name, approval) => {
   const { sent, events, result } = replay(name);
   expect(sent.at(-1)).toMatchObject(approval);
-  expect(events.map(({ type }) => type)).toEqual(['session', 'text', 'tool', 'tool-result', 'text', 'end']);
+  expect(events.map(({ type }) => type).filter((type) => type !== 'usage')).toEqual([
+    'session',
+    'text',
+    'tool',
+    'tool-result',
+    'text',
+    'end',
+  ]);
   expect(result).toMatchObject({
     ok: true,
     message: 'Done: added hello.txt.',
@@ -146,8 +153,9 @@ test('events with any value in any field never throw, and yield text as strings'
     fc.property(fc.constantFrom(...NAMES), fc.jsonValue(), fc.integer({ min: 2, max: 40 }), (name, value, every) => {
       let field = 0;
       const damaged = linesOf(name).map((line) => JSON.parse(line, (_, held) => (++field % every ? held : value)));
-      for (const { type, text, detail, id, result } of replay(name, damaged).events) {
-        expect(text ?? detail ?? id ?? result.message, type).toBeTypeOf('string');
+      for (const { type, text, detail, id, result, usage } of replay(name, damaged).events) {
+        if (usage) expect(Object.values(usage).filter(Number.isNaN)).toEqual([]);
+        else expect(text ?? detail ?? id ?? result.message, type).toBeTypeOf('string');
       }
     }),
     { numRuns: 400 },

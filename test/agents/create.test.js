@@ -64,6 +64,45 @@ test('verify shares no login or model key, whichever agent it belongs to', () =>
 });
 
 test.each([
+  ['cluade', 'claude'],
+  ['claude-code', 'claude'],
+  ['open-code', 'opencode'],
+  ['g', 'gemini'],
+])('settings for the agent "%s" are refused as a slip for %s', async (written, meant) => {
+  const machine = scratch();
+  machine.configure({ agents: { [written]: { model: 'large' } } });
+  const { code, stderr } = await machine.vp(['login', 'stub']);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(`agents.${written} .*Did you mean "${meant}"`)]);
+});
+
+test("settings for the Python tool's other agents, and an own agent with a similar name, are left alone", () => {
+  const machine = scratch();
+  const others = 'qwen auggie tau jcode dsh pi hermes cline junie cursor copilot devstral vibe agy freebuff warp';
+  const agents = Object.fromEntries(others.split(' ').map((name) => [name, { env: { A: 'b' } }]));
+  machine.configure({ agents: { ...agents, claude2: { command: ['sh'] } } });
+  expect(agentOn(machine, { name: 'claude2' }).agent.program).toBe('sh');
+});
+
+test('opencode is refused a model that it could not find, before any run', () => {
+  const machine = scratch();
+  machine.configure({ providers: { local: { baseUrl: 'http://localhost:4000' } } });
+  expect(() => agentOn(machine, { name: 'o', provider: 'local' })).toThrow('Pass --model');
+  expect(() => agentOn(machine, { name: 'o', model: 'large' })).toThrow('VENDOR/MODEL');
+});
+
+test("gemini's settings may have comments, and broken ones are named", () => {
+  const machine = scratch();
+  const save = (content) => machine.write(join(machine.configDir, 'agents/gemini/.gemini/settings.json'), content);
+  const { agent } = agentOn(machine, { name: 'gemini' });
+  save('\ufeff// Mine\r\n{"security": {"auth": {"selectedType": "vertex-ai"}},}\r\n');
+  expect(agent.missingLogin()).toBeUndefined();
+  save('{"security":');
+  expect(agent.missingLogin).toThrow('settings.json is not valid JSON');
+});
+
+test.each([
+  ['g', 'gemini/.gemini/oauth_creds.json', (access_token) => ({ access_token }), 'GEMINI_API_KEY'],
+  ['o', 'opencode/.local/share/opencode/auth.json', (key) => ({ openai: { type: 'api', key } }), 'GROQ_API_KEY'],
   ['c', 'claude/.credentials.json', (accessToken) => ({ claudeAiOauth: { accessToken } }), 'ANTHROPIC_API_KEY'],
   ['x', 'codex/.codex/auth.json', (access_token) => ({ tokens: { access_token } }), 'OPENAI_API_KEY'],
 ])('the login of %s is missing until it holds a token, and its stamp follows it', (name, file, login, variable) => {
@@ -86,6 +125,8 @@ test.each([
 
 test.each([
   ['claude', 'settings.json', '{"env":{"ANTHROPIC_API_KEY":"dummy"}}', ['dummy']],
+  ['gemini', '.gemini/.env', '\ufeffGEMINI_API_KEY="dummy"\r\n', ['dummy']],
+  ['opencode', 'opencode.json', '{"provider": {"ollama": {}}}', []],
   ['codex', '.codex/config.toml', 'model_provider = "ollama"\n', []],
 ])('%s needs no login when its %s does without one', (name, file, content, secrets) => {
   const machine = scratch();

@@ -1,9 +1,9 @@
 // Runs an agent's turns in a real sandbox, on a scratch repository whose git directory is at /vp/git.
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { text } from 'node:stream/consumers';
 import { onTestFinished, vi } from 'vitest';
 import { createAgent } from '../../src/agents/create.ts';
 import { loadConfig } from '../../src/config/load.ts';
@@ -33,32 +33,42 @@ export function workshop(machine, name, files) {
   ];
 
   /** `onEvent` may kill the run. With `abandon`, nothing cleans up, as when the worker is killed too. */
-  async function turn({ prompt = 'Work.', resume, session = 'session', onEvent, abandon, ...request } = {}) {
+  async function turn({ prompt = 'Work.', resume, budgetUsd, session = 'session', onEvent, abandon, ...request } = {}) {
     const { agent, config, paths } = agentOn(machine, { name, ...request });
     const store = new Store(paths.state);
     const sandbox = await chooseSandbox({ config, paths, store, agent, overlay: false, onNotice() {} });
     const sessionDirectory = join(paths.state, session);
-    const invocation = await agent.turn({ prompt, resume, workspace, sessionDirectory }, sandbox);
+    const invocation = await agent.turn({ prompt, resume, budgetUsd, workspace, sessionDirectory }, sandbox);
     const env = { ...invocation.env, VP_TASK_KEY: 'VP-7' };
     const mounts = [...invocation.mounts, ...gitMounts];
     const run = await sandbox.start({ ...invocation, id: randomUUID(), owner: 'test', workspace, env, mounts });
     onTestFinished(() => run.kill());
-    const stderr = text(run.stderr);
-    const conversation = invocation.converse(run.stdin.on('error', () => {}));
     const events = [];
-    for await (const line of createInterface({ input: run.stdout })) {
-      for (const event of conversation.read(line)) {
-        events.push(event);
-        onEvent?.(event, run);
-        if (event.type === 'end') run.stdin.end();
-      }
+    const stderr = [];
+    function take(event) {
+      events.push(event);
+      onEvent?.(event, run);
+      if (event.type === 'end') run.stdin.end();
     }
+    const conversation = invocation.converse(
+      run.stdin.on('error', () => {}),
+      take,
+    );
+    const eachLine = (input, read) => once(createInterface({ input }).on('line', read), 'close');
+    await Promise.all([
+      eachLine(run.stdout, (line) => conversation.read(line).forEach(take)),
+      eachLine(run.stderr, (line) => {
+        stderr.push(`${line}\n`);
+        conversation.readError?.(line).forEach(take);
+      }),
+    ]);
     const exit = await run.exited;
+    conversation.finish?.(exit).forEach(take);
     if (!abandon) await invocation.cleanUp();
     const all = (type) => events.filter((event) => event.type === type);
     const textOf = (type) => all(type).map((event) => event.text);
     const result = all('end')[0]?.result;
-    return { agent, invocation, exit, all, textOf, result, id: all('session')[0]?.id, stderr: await stderr };
+    return { agent, invocation, exit, all, textOf, result, id: all('session')[0]?.id, stderr: stderr.join('') };
   }
 
   return { workspace, git, turn };

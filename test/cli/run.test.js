@@ -39,7 +39,7 @@ test('-e sets a variable or copies one, and no other gets in', async () => {
 });
 
 test.each([
-  [['nobody'], 1, /no agent "nobody".*claude, codex, stub, shell/],
+  [['nobody'], 1, /no agent "nobody".*claude, codex, gemini, opencode, stub, shell/],
   [['stub'], 1, /no terminal interface/],
   [['--provider', 'far'], 1, /no provider "far"/],
   [['--profile', 'work'], 1, /vp profile create work/],

@@ -51,3 +51,29 @@ export function openaiError(scenario, reset) {
     'server-error': [500, body('server_error', 'server_error', 'Internal server error')],
   }[scenario];
 }
+
+export function geminiError(scenario) {
+  const reply = (code, status, message, details) => [code, { error: { code, status, message, details } }];
+  const limited = (message, ...details) => reply(429, 'RESOURCE_EXHAUSTED', message, details);
+  const retryIn = (retryDelay) => ({ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay });
+  const daily = {
+    '@type': 'type.googleapis.com/google.rpc.QuotaFailure',
+    violations: [{ quotaId: 'GenerateRequestsPerDayPerProjectPerModel' }],
+  };
+  return {
+    'usage-limit': limited(
+      'You have exhausted your capacity on this model. Your quota will reset after 1h0m0s.',
+      retryIn('3600s'),
+    ),
+    'daily-limit': limited('You exceeded your current quota.', daily),
+    'rate-limit': limited('Resource exhausted.', retryIn('1s')),
+    'rate-limit-long': limited('Resource exhausted.', retryIn('3600s')),
+    'no-credit': limited('Your prepayment credits are depleted. Please go to AI Studio to manage your billing.'),
+    'auth-failure': reply(400, 'INVALID_ARGUMENT', 'API key not valid. Please pass a valid API key.'),
+    'expired-login': reply(401, 'UNAUTHENTICATED', 'Request had invalid authentication credentials.'),
+    'unknown-model': reply(404, 'NOT_FOUND', 'models/unknown is not found for API version v1beta.'),
+    'too-long': reply(400, 'INVALID_ARGUMENT', 'The input token count exceeds the maximum number of tokens allowed.'),
+    overloaded: reply(503, 'UNAVAILABLE', 'The model is overloaded.'),
+    'server-error': reply(500, 'INTERNAL', 'Internal error.'),
+  }[scenario];
+}

@@ -1,21 +1,23 @@
-// A scripted model on loopback, which speaks enough of Anthropic's and OpenAI's protocols for the real agent programs.
+// A scripted model on loopback, which speaks enough of Anthropic's, OpenAI's and Google's protocols for the real agent programs.
 //
 // A turn is two requests: the first is answered with a tool call, and the one that carries its result with a summary.
+// Each reply reports 100 tokens in, 30 of them cached, and 20 out.
 // `SCENARIO=<name>` in a prompt overrides the script's scenario; the last one in the conversation wins:
 //   success           the tool call, then the summary          text    the summary alone
 //   limit-after-work  the tool call, then `usage-limit`        hang    no reply
+//   hang-after-work   the tool call, then no reply
 //   cut               a reply that breaks off                  or any name in mock-errors.js
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { anthropicError, openaiError } from './mock-errors.js';
+import { anthropicError, geminiError, openaiError } from './mock-errors.js';
 
 export const COMMIT_HELLO = 'echo hello >> hello.txt && git add hello.txt && git commit -m "Add hello.txt"';
 export const SUMMARY = 'Done: added hello.txt.';
 
 /**
  * `script` may be changed between turns. Its `command` is the shell command to run, or a function from the
- * conversation's text to one; `tool: { name, input }` calls another tool instead.
+ * conversation's text to one; `tool: { name, input }` calls another tool instead. `errorHeaders` go with each failure.
  */
 export async function startMock(given = {}) {
   const script = { scenario: 'success', command: COMMIT_HELLO, summary: SUMMARY, ...given };
@@ -23,7 +25,8 @@ export async function startMock(given = {}) {
   const arrivals = new EventEmitter();
   const server = createServer(async (request, response) => {
     const body = await json(request).catch(() => undefined);
-    const api = body && { messages: anthropic, responses: openai }[request.url.split('?')[0].split('/').at(-1)];
+    const apis = { messages: anthropic, responses: openai, completions: openaiChat, streamGenerateContent: gemini };
+    const api = body && apis[request.url.split('?')[0].split(/[/:]/).at(-1)];
     if (!api) return sendJson(response, request.headers.upgrade ? 426 : 404, { error: { message: 'Not scripted.' } });
     requests.push({ url: request.url, headers: request.headers, body });
     arrivals.emit('request');
@@ -48,20 +51,22 @@ export async function startMock(given = {}) {
 }
 
 function answer(api, body, response, script) {
-  const history = JSON.stringify(body.messages ?? body.input);
+  const history = JSON.stringify(body.messages ?? body.input ?? body.contents);
   const asked = [...history.matchAll(/SCENARIO=([a-z-]+)/g)].at(-1)?.[1] ?? script.scenario;
   // A resumed conversation holds the tool results of earlier turns, so only the newest message counts.
   const toolRan = api.endsWithToolResult(body);
-  const scenario = asked === 'limit-after-work' && toolRan ? 'usage-limit' : asked;
+  const scenario = (toolRan && { 'limit-after-work': 'usage-limit', 'hang-after-work': 'hang' }[asked]) || asked;
   if (scenario === 'hang') return;
   if (scenario === 'cut') return response.writeHead(200, EVENT_STREAM).write('data: {"ty', () => response.destroy());
   const error = api.error(scenario, Math.floor(Date.now() / 1000) + 3600);
-  if (error) return sendJson(response, ...error);
+  if (error) return sendJson(response, error[0], error[1], { ...script.errorHeaders, ...error[2] });
 
   const command = typeof script.command === 'function' ? script.command(history) : script.command;
   const call = toolRan || scenario === 'text' ? undefined : (script.tool ?? api.shell(command));
   const events = api.reply(body, call ? 'Writing the file.' : script.summary, call);
-  const frames = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  const frames = events.map(
+    (event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`,
+  );
   response.writeHead(200, EVENT_STREAM).end(frames.join(''));
 }
 
@@ -92,7 +97,7 @@ const anthropic = {
       const start = { type: 'tool_use', id: newId('toolu'), name: call.name, input: {} };
       blocks.push([start, { type: 'input_json_delta', partial_json: JSON.stringify(call.input) }]);
     }
-    const usage = { input_tokens: 100, output_tokens: 1 };
+    const usage = { input_tokens: 60, cache_creation_input_tokens: 10, cache_read_input_tokens: 30, output_tokens: 1 };
     return [
       {
         type: 'message_start',
@@ -132,8 +137,56 @@ const openai = {
       ...items.map((item, output_index) => ({ type: 'response.output_item.done', output_index, item })),
       {
         type: 'response.completed',
-        response: { id, usage: { input_tokens: 100, output_tokens: 20, total_tokens: 120 } },
+        response: {
+          id,
+          usage: {
+            input_tokens: 100,
+            input_tokens_details: { cached_tokens: 30 },
+            output_tokens: 20,
+            total_tokens: 120,
+          },
+        },
       },
+    ];
+  },
+};
+
+const gemini = {
+  error: geminiError,
+  shell: (command) => ({ name: 'run_shell_command', input: { command } }),
+  endsWithToolResult: ({ contents }) => 'functionResponse' in contents.at(-1).parts.at(-1),
+  reply(_, text, call) {
+    const chunk = (parts, finishReason) => ({ candidates: [{ content: { role: 'model', parts }, finishReason }] });
+    const calls = call ? [{ functionCall: { name: call.name, args: call.input } }] : [];
+    const usageMetadata = {
+      promptTokenCount: 100,
+      cachedContentTokenCount: 30,
+      candidatesTokenCount: 15,
+      thoughtsTokenCount: 5,
+      totalTokenCount: 120,
+    };
+    return [
+      chunk([{ text: text.slice(0, 3) }]),
+      { ...chunk([{ text: text.slice(3) }, ...calls], 'STOP'), usageMetadata },
+    ];
+  },
+};
+
+const openaiChat = {
+  error: openaiError,
+  shell: (command) => ({ name: 'bash', input: { command, description: 'Run it' } }),
+  endsWithToolResult: ({ messages }) => messages.at(-1).role === 'tool',
+  reply(_, content, call) {
+    const invocation = call && { name: call.name, arguments: JSON.stringify(call.input) };
+    const tool_calls = call && [{ index: 0, id: newId('call'), type: 'function', function: invocation }];
+    const usage = {
+      prompt_tokens: 100,
+      prompt_tokens_details: { cached_tokens: 30 },
+      completion_tokens: 20,
+      completion_tokens_details: { reasoning_tokens: 5 },
+    };
+    return [
+      { choices: [{ index: 0, delta: { content, tool_calls }, finish_reason: call ? 'tool_calls' : 'stop' }], usage },
     ];
   },
 };

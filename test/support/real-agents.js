@@ -1,4 +1,4 @@
-// The real Claude Code and Codex, as test/agent-clis installs them, talking to the scripted model.
+// The real agent programs, as test/agent-clis installs them, talking to the scripted model.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, onTestFinished } from 'vitest';
@@ -21,7 +21,13 @@ const MODULES = join(PROJECT_ROOT, 'test/agent-clis/node_modules');
 /** Where npm puts the programs for PATH. */
 export const NPM_BIN = join(MODULES, '.bin');
 
-const NO_RETRIES = { CLAUDE_CODE_MAX_RETRIES: '0', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
+const QUICK = {
+  claude: { env: { CLAUDE_CODE_MAX_RETRIES: '0', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' } },
+  // Without a model, it first asks one which to use.
+  gemini: { model: 'scripted' },
+  opencode: { model: 'scripted', env: { OPENCODE_DISABLE_MODELS_FETCH: '1' } },
+};
+export const QUIET_GEMINI = { general: { maxAttempts: 1 }, privacy: { usageStatisticsEnabled: false } };
 const QUIET_CODEX = 'analytics.enabled = false\nfeatures = { plugins = false, apps = false }\n';
 
 let context;
@@ -41,16 +47,19 @@ beforeEach((current) => {
  */
 export async function realAgent(machine, name, { script, settings } = {}) {
   loopbackOnly(context);
-  const mock = await startMock(script);
+  const mock = await startMock({ errorHeaders: name === 'opencode' ? { 'retry-after-ms': 1 } : {}, ...script });
   onTestFinished(mock.close);
   if (name === 'codex') {
     const provider = 'model_providers.vp = { name = "vp", request_max_retries = 0, stream_max_retries = 0 }\n';
     machine.write(join(machine.configDir, 'agents/codex/.codex/config.toml'), QUIET_CODEX + provider);
   }
+  if (name === 'gemini')
+    machine.write(join(machine.configDir, 'agents/gemini/.gemini/settings.json'), JSON.stringify(QUIET_GEMINI));
   const agent = {
     command: [programOf(name)],
+    ...QUICK[name],
     ...settings,
-    env: { ...(name === 'claude' && NO_RETRIES), ...settings?.env },
+    env: { ...QUICK[name]?.env, ...settings?.env },
     mounts: [`${MODULES}:ro`, ...(settings?.mounts ?? [])],
   };
   return {
@@ -61,8 +70,10 @@ export async function realAgent(machine, name, { script, settings } = {}) {
   };
 }
 
-/** The native binaries, which need no Node. */
+/** The native binaries, which need no Node. Gemini CLI has none. */
 export function programOf(name) {
+  if (name === 'gemini') return join(NPM_BIN, name);
+  if (name === 'opencode') return join(MODULES, `opencode-linux-${process.arch}/bin/opencode`);
   if (name === 'claude') return join(MODULES, `@anthropic-ai/claude-code-linux-${process.arch}/claude`);
   const vendor = join(MODULES, `@openai/codex-linux-${process.arch}/vendor`);
   return join(vendor, readdirSync(vendor)[0], 'bin/codex');

@@ -50,6 +50,9 @@ export function claude(setup: Setup): Backend {
         ...modelFlag,
         ...(ikwid && sandbox.kind !== 'none' ? skipApprovals : ['--permission-mode=acceptEdits']),
         '--permission-prompt-tool=stdio',
+        // Only these have a reply's output tokens before the turn ends.
+        '--include-partial-messages',
+        ...(request.budgetUsd ? [`--max-budget-usd=${request.budgetUsd}`] : []),
         // Leaving out the repository's settings also drops its CLAUDE.md; an added directory brings back only that.
         '--setting-sources=user',
         `--add-dir=${workspacePath(request, sandbox)}`,
@@ -63,7 +66,7 @@ export function claude(setup: Setup): Backend {
         CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
         CLAUDE_CODE_DISABLE_CRON: '1',
       };
-      return { ...invocation, env, converse: converseWithClaude(request.prompt, ikwid) };
+      return { ...invocation, env, converse: converseWithClaude(request.prompt, ikwid, Boolean(request.resume)) };
     },
 
     interactive: (session, sandbox) =>

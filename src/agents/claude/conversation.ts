@@ -1,18 +1,20 @@
 import type { AgentEvent, Converse } from '../agent.ts';
 import { askedNotice, NOBODY_TO_APPROVE, NOBODY_TO_ASK, refusedNotice } from '../approvals.ts';
 import { amount, type Fields, fields, jsonConversation, list, text } from '../json-lines.ts';
+import { toolEvent } from '../tools.ts';
+import { Meter } from './meter.ts';
 import { type Signs, turnResult } from './result.ts';
 
 // Tools whose effects stay in the sandbox, or that only read.
 const CONFINED_TOOL =
   /^(Bash|Monitor|Read|Glob|Grep|Write|(Multi|Notebook)?Edit|Web(Fetch|Search)|Skill|Task|Agent|(Enter|Exit)PlanMode)$/;
-const TELLING_INPUTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description'];
 
 /** Claude Code's stream-json, both ways. */
-export function converseWithClaude(prompt: string, ikwid: boolean): Converse {
+export function converseWithClaude(prompt: string, ikwid: boolean, resumed = false): Converse {
   return (stdin) => {
     const send = (message: Fields): void => stdin.write(`${JSON.stringify(message)}\n`);
     const signs: Signs = {};
+    const meter = new Meter(send, resumed);
 
     function answer(id: string, request: Fields): AgentEvent[] {
       const reply = (body: Fields): void => send({ type: 'control_response', response: { request_id: id, ...body } });
@@ -38,7 +40,11 @@ export function converseWithClaude(prompt: string, ikwid: boolean): Converse {
           return systemEvents(event);
         case 'assistant':
           if (!event.parent_tool_use_id) signs.errorKind = text(event.error);
-          return blocks.flatMap(spokenEvents);
+          return [...blocks.flatMap(spokenEvents), ...meter.onMessage(fields(event.message))];
+        case 'stream_event':
+          return meter.onStreamEvent(event);
+        case 'control_response':
+          return meter.onAnswer(fields(event.response));
         case 'user':
           return blocks.filter((block) => block.type === 'tool_result').map(toolResult);
         case 'rate_limit_event':
@@ -47,7 +53,7 @@ export function converseWithClaude(prompt: string, ikwid: boolean): Converse {
         case 'control_request':
           return answer(text(event.request_id), fields(event.request));
         case 'result':
-          return [{ type: 'end', result: turnResult(event, signs) }];
+          return [{ type: 'end', result: turnResult(event, signs, meter.total(event)) }];
         default:
           return [];
       }
@@ -65,9 +71,7 @@ function systemEvents(event: Fields): AgentEvent[] {
 
 function spokenEvents(block: Fields): AgentEvent[] {
   if (block.type === 'text') return [{ type: 'text', text: text(block.text) }];
-  if (block.type !== 'tool_use') return [];
-  const detail = TELLING_INPUTS.map((key) => text(fields(block.input)[key])).find(Boolean) ?? '';
-  return [{ type: 'tool', name: text(block.name), detail }];
+  return block.type === 'tool_use' ? [toolEvent(block.name, block.input)] : [];
 }
 
 function toolResult({ content, is_error }: Fields): AgentEvent {

@@ -1,11 +1,12 @@
-import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Invocation } from '../agent.ts';
 import type { Setup } from '../backend.ts';
 import type { Home } from '../home.ts';
 import { type Fields, fields, text } from '../json-lines.ts';
-import { noLoginMessage, readJsonFile, readPlainFile } from '../login-files.ts';
+import { lendFile } from '../lend-file.ts';
+import { noLoginMessage, readJsonFile, readPlainFile, replaceJsonFile } from '../login-files.ts';
 
 const CREDENTIALS = '.credentials.json';
 const STATE = '.claude.json';
@@ -46,11 +47,7 @@ export function lendLogin(setup: Setup, home: Home, sandbox: Sandbox): Pick<Invo
   const env: Record<string, string> = token ? { CLAUDE_CODE_OAUTH_TOKEN: token } : {};
   if (sandbox.kind === 'none') return { env: { ...env, CLAUDE_SECURESTORAGE_CONFIG_DIR: loginDirectory }, mounts: [] };
 
-  // Claude Code saves by rename, which would replace a link, but writes in place when the file is a mount point.
-  const source = join(loginDirectory, CREDENTIALS);
-  if (!lstatSync(source, { throwIfNoEntry: false })?.isFile()) replace(source, {});
-  writeFileSync(join(home.directory, CREDENTIALS), '');
-  return { env, mounts: [{ source, target: `${home.path}/${CREDENTIALS}`, writable: true }] };
+  return { env, mounts: lendFile(loginDirectory, CREDENTIALS, home, sandbox) };
 }
 
 /** Keeps the account details of a login that a person made during the run. */
@@ -58,7 +55,7 @@ export function keepAccount({ loginDirectory, provider }: Setup, home: Home): vo
   const after = readJsonFile(join(home.directory, STATE));
   if (provider || Object.keys(after).length === 0) return;
   const path = join(loginDirectory, STATE);
-  replace(path, { ...readJsonFile(path), ...Object.fromEntries(ACCOUNT_KEYS.map((key) => [key, after[key]])) });
+  replaceJsonFile(path, { ...readJsonFile(path), ...Object.fromEntries(ACCOUNT_KEYS.map((key) => [key, after[key]])) });
 }
 
 /** A long-lived token outranks the credentials, so it would hide a newer login. */
@@ -78,11 +75,4 @@ function hasOwnKey(setup: Setup): boolean {
 
 function longLivedToken(loginDirectory: string): string {
   return readPlainFile(join(loginDirectory, LONG_LIVED_TOKEN)).trim();
-}
-
-function replace(path: string, content: Fields): void {
-  const draft = `${path}.${process.pid}`;
-  rmSync(draft, { force: true });
-  writeFileSync(draft, JSON.stringify(content), { mode: 0o600 });
-  renameSync(draft, path);
 }

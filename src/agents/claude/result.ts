@@ -1,6 +1,6 @@
 import type { AgentFault, TurnResult, Usage } from '../agent.ts';
 import { faultInError, faultOfStatus } from '../faults.ts';
-import { amount, type Fields, fields, list, text } from '../json-lines.ts';
+import { amount, type Fields, list, text } from '../json-lines.ts';
 import { limitInError, limitNotice } from '../limits.ts';
 
 /** What earlier events of the turn said about a failure. */
@@ -20,9 +20,8 @@ const FAULT_OF_KIND = new Map<string | undefined, AgentFault>([
   ['model_not_found', { kind: 'provider' }],
 ]);
 
-export function turnResult(event: Fields, signs: Signs): TurnResult {
+export function turnResult(event: Fields, signs: Signs, usage: Usage | undefined): TurnResult {
   const message = text(event.result) || list(event.errors).map(text).join('\n') || text(event.subtype);
-  const usage = usageOf(event);
   // A closed window alone is no failure: the turn may have gone on as paid extra usage.
   const limited = signs.window?.status === 'rejected' && limitNotice(message);
   if (event.is_error === false && !limited) return { ok: true, message: text(event.result), usage };
@@ -31,22 +30,11 @@ export function turnResult(event: Fields, signs: Signs): TurnResult {
 
 function faultOf(event: Fields, { errorKind, window }: Signs, message: string): AgentFault | undefined {
   if (event.startup_failure_reason === 'resume_target_not_found') return { kind: 'session-lost' };
+  if (event.subtype === 'error_max_budget_usd') return { kind: 'budget' };
   const byText = limitInError(message);
   if (errorKind === 'rate_limit' || byText) {
     const resetsAt = window?.status === 'rejected' && amount(window.resetsAt) * 1000;
     return resetsAt ? { kind: 'usage-limit', resetsAt } : (byText ?? { kind: 'usage-limit' });
   }
   return FAULT_OF_KIND.get(errorKind) ?? faultOfStatus(amount(event.api_error_status)) ?? faultInError(message);
-}
-
-/** `modelUsage` and the cost cover the whole session, where `usage` covers one turn. */
-function usageOf(event: Fields): Usage | undefined {
-  if (!event.modelUsage) return undefined;
-  const models = Object.values(fields(event.modelUsage)).map(fields);
-  const total = (key: string): number => models.reduce((sum, model) => sum + amount(model[key]), 0);
-  return {
-    inputTokens: total('inputTokens') + total('cacheReadInputTokens') + total('cacheCreationInputTokens'),
-    outputTokens: total('outputTokens'),
-    costUsd: amount(event.total_cost_usd),
-  };
 }

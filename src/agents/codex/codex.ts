@@ -1,5 +1,3 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Invocation, SessionPlace } from '../agent.ts';
 import type { Backend, Setup } from '../backend.ts';
@@ -16,10 +14,9 @@ export function codex(setup: Setup): Backend {
   const { command = ['codex'], ikwid } = setup;
 
   async function invoke(place: SessionPlace, sandbox: Sandbox, args: string[], attended: boolean): Promise<Invocation> {
-    const settings = await runSettings(setup);
-    const layout = { from: codexDirectory(setup), settings: SETTINGS, history: 'sessions' };
+    const files = { 'config.toml': await runSettings(setup) };
+    const layout = { from: codexDirectory(setup), settings: SETTINGS, history: 'sessions', files };
     const home = await createHome(layout, place, sandbox);
-    writeFileSync(join(home.directory, 'config.toml'), settings);
     const login = setup.provider ? [] : [lendLogin(setup, home, sandbox)];
     return {
       command: [...command, ...args],

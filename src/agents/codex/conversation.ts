@@ -1,8 +1,10 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import type { AgentEvent, Converse, TurnResult, Usage } from '../agent.ts';
-import { amount, type Fields, fields, jsonConversation, text } from '../json-lines.ts';
+import type { AgentEvent, Converse, TurnResult } from '../agent.ts';
+import { LONGEST_RETRY_MS } from '../faults.ts';
+import { type Fields, fields, jsonConversation, text } from '../json-lines.ts';
 import { describeError, failure } from './failure.ts';
 import { finishedItem, startedItem } from './items.ts';
+import { Meter } from './meter.ts';
 import { answerRequest } from './requests.ts';
 
 export interface CodexTurn {
@@ -17,20 +19,18 @@ export interface CodexTurn {
 
 const CALL = { initialize: 1, thread: 2, turn: 3, interrupt: 4 } as const;
 
-// Codex obeys any Retry-After in silence, for hours if told to.
-const LONGEST_RETRY_MS = 120_000;
-
 /** JSON-RPC with `codex app-server`. */
 export function converseWithCodex({ prompt, resume, directory, ikwid, signal }: CodexTurn): Converse {
   return (stdin) => {
     const send = (message: Fields): void => stdin.write(`${JSON.stringify(message)}\n`);
-    const seen: { threadId?: string; summary: string; usage?: Usage; limits?: Fields; retried?: Fields } = {
+    const seen: { threadId?: string; summary: string; limits?: Fields; retried?: Fields } = {
       summary: '',
     };
+    const meter = new Meter();
     let patience: NodeJS.Timeout | undefined;
     signal.addEventListener('abort', () => clearTimeout(patience));
 
-    const end = (result: TurnResult): AgentEvent[] => [{ type: 'end', result: { ...result, usage: seen.usage } }];
+    const end = (result: TurnResult): AgentEvent[] => [{ type: 'end', result: { ...result, usage: meter.usage } }];
 
     function onReply({ id, result, error }: Fields): AgentEvent[] {
       if (error && id !== CALL.interrupt) return end(failure(fields(error)));
@@ -64,6 +64,8 @@ export function converseWithCodex({ prompt, resume, directory, ikwid, signal }: 
     }
 
     function onNotification(method: string, params: Fields): AgentEvent[] {
+      if (method === 'turn/started') meter.onTurnStarted();
+      if (method === 'thread/tokenUsage/updated') return meter.onUpdate(params);
       // Subagents have threads of their own, whose turns end before ours.
       if (params.threadId !== undefined && params.threadId !== seen.threadId) return [];
       if (/^(item\/|error$|turn\/completed$)/.test(method)) clearTimeout(patience);
@@ -75,11 +77,6 @@ export function converseWithCodex({ prompt, resume, directory, ikwid, signal }: 
         case 'item/completed':
           if (item.type === 'agentMessage') seen.summary = text(item.text);
           return finishedItem(item);
-        case 'thread/tokenUsage/updated': {
-          const total = fields(fields(params.tokenUsage).total);
-          seen.usage = { inputTokens: amount(total.inputTokens), outputTokens: amount(total.outputTokens) };
-          return [];
-        }
         case 'account/rateLimits/updated':
           seen.limits = fields(params.rateLimits);
           return [];

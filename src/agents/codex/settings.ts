@@ -3,9 +3,8 @@ import { messageOf, UserError } from '../../errors.ts';
 import type { Setup } from '../backend.ts';
 import { type Fields, fields } from '../json-lines.ts';
 import { readPlainFile } from '../login-files.ts';
+import { KEY_VARIABLE, withVersion } from '../provider.ts';
 import { codexDirectory } from './login.ts';
-
-const KEY_VARIABLE = 'VP_PROVIDER_KEY';
 
 /** The endpoint that stands in for the saved login: the provider, or OpenAI's with a key from the variables. */
 function endpointOf({ provider, env }: Setup): Setup['provider'] {
@@ -46,7 +45,7 @@ export async function runSettings(setup: Setup): Promise<string> {
         vp: {
           ...fields(providers.vp),
           name: 'vp',
-          base_url: endpoint.baseUrl.replace(/^(\w+:\/\/[^/]+)\/?$/, '$1/v1'),
+          base_url: withVersion(endpoint.baseUrl),
           ...(endpoint.key && { env_key: KEY_VARIABLE }),
         },
       },
