@@ -7,6 +7,9 @@ export type Remark = HistoryEvent & { kind: 'question' | 'answer' | 'feedback' }
 /** How the reason begins when a question blocks a card. */
 export const NEEDS_INPUT = 'Needs input: ';
 
+/** What a board without rework gets in a task's details, above the feedback. */
+export const FEEDBACK_HEADING = '## Review feedback';
+
 /** A card's questions, answers and feedback, oldest first, from its history as a board gives it. */
 export function conversation(history: HistoryEvent[]): Remark[] {
   return history.filter(isRemark).reverse();

@@ -15,6 +15,15 @@ export const COMMANDS: CommandTree = {
       show: { summary: 'Show a card with its history and reports', load: () => import('./board/show.ts') },
       edit: { summary: "Change a card's fields", load: () => import('./board/edit.ts') },
       move: { summary: 'Move a card to a column, which also unblocks it', load: () => import('./board/move.ts') },
+      review: {
+        summary: 'Go through the cards in Review, and decide on each',
+        load: () => import('./board/review.ts'),
+      },
+      diff: { summary: "Show what a card's branch changes", load: () => import('./board/diff.ts') },
+      accept: {
+        summary: "Land a card's work on its base, and move it to Done",
+        load: () => import('./board/accept.ts'),
+      },
       rework: { summary: 'Send a card in Review back with feedback', load: () => import('./board/rework.ts') },
       answer: { summary: "Answer a card's question, which unblocks it", load: () => import('./board/answer.ts') },
       pause: { summary: 'Let workers finish their cards and claim no more', load: () => import('./board/pause.ts') },

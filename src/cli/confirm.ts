@@ -4,18 +4,29 @@ import { plain } from '../text/plain.ts';
 
 /** Asks a yes-or-no question. Without a terminal there is nobody to ask, and the answer is no. */
 export async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y(es)?$/i.test((await ask(`${question} [y/N] `)) ?? '');
+}
+
+/** Reads a line, or the lines up to an empty one. Undefined after Ctrl+D, and without a terminal. */
+export async function ask(prompt: string, { paragraph = false } = {}): Promise<string | undefined> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: plain(prompt) });
+  const lines: string[] = [];
   try {
-    const answer = await new Promise<string>((resolve, reject) => {
+    return await new Promise<string | undefined>((resolve, reject) => {
       terminal.on('SIGINT', () => {
         process.stderr.write('\n');
         reject(new UserError('Interrupted.', EXIT.interrupted));
       });
-      terminal.on('close', () => resolve(''));
-      terminal.question(`${plain(question)} [y/N] `).then(resolve, () => resolve(''));
+      terminal.on('close', () => resolve(lines.join('\n').trim() || undefined));
+      terminal.on('line', (line) => {
+        lines.push(line);
+        if (paragraph && line.trim()) return terminal.prompt();
+        // The rest of a paste has arrived by then, and belongs to this answer and not to the next question.
+        setImmediate(() => resolve(lines.join('\n').trim()));
+      });
+      terminal.prompt();
     });
-    return /^y(es)?$/i.test(answer.trim());
   } finally {
     terminal.close();
   }

@@ -11,11 +11,7 @@ export function addLaunchOptions(command: Command): Command {
     .option('--provider <name>', 'a model endpoint named in the config', nonBlank)
     .option('--model <name>', 'the model that the agent uses', nonBlank)
     .option('--ikwid', "skip all of the agent's approvals", false)
-    .addOption(
-      new Option('-e, --env <KEY[=VALUE]>', 'set a variable in the sandbox; KEY alone copies yours (repeatable)')
-        .argParser(variable)
-        .default({}, 'none'),
-    )
+    .addOption(envOption())
     .option('--no-overlay', "do not build the repository's image overlay");
 }
 
@@ -24,6 +20,12 @@ export function addSandboxOptions(command: Command): Command {
     .option('--profile <name>', 'the set of saved logins to use', nonBlank)
     .option('--network <name>', 'none, host, or a container network (default: outbound only)', nonBlank)
     .addOption(new Option('--sandbox <kind>', 'what confines the agent').choices(['auto', ...SANDBOX_KINDS]));
+}
+
+export function envOption(): Option {
+  return new Option('-e, --env <KEY[=VALUE]>', 'set a variable in the sandbox; KEY alone copies yours (repeatable)')
+    .argParser(variable)
+    .default({}, 'none');
 }
 
 // Commander's own message would repeat the argument, which may be a secret.

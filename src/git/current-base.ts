@@ -15,6 +15,8 @@ export interface Upstream {
 export interface BaseRequest {
   settings: GitSettings;
   fetch: boolean;
+  /** Work lands on the base itself, so its own commits count for more than a copy that has diverged. */
+  landing?: boolean;
   signal?: AbortSignal;
   onNotice(text: string): void;
 }
@@ -35,10 +37,10 @@ export async function currentBase(repository: Repository, base: Base, request: B
     throw new GitError('no-base', `The base ${base.name} is gone from ${repository.root}. Name one with --base.`);
   const remote = upstream && (await readRef(repository, upstream.copy));
   if (!remote || (await isAncestor(repository, remote, local))) return local;
-  if (!(await isAncestor(repository, local, remote))) {
-    onNotice(`${base.name} and ${upstream.remote}'s copy of it have diverged. Work starts from ${upstream.remote}'s.`);
-  }
-  return remote;
+  if (await isAncestor(repository, local, remote)) return remote;
+  const chosen = request.landing ? 'the one here' : `${upstream.remote}'s`;
+  onNotice(`${base.name} and ${upstream.remote}'s copy of it have diverged. Work starts from ${chosen}.`);
+  return request.landing ? local : remote;
 }
 
 /** What a local branch tracks, or what a remote-tracking branch copies. */

@@ -105,6 +105,7 @@ function collect(stream: Readable | null): () => string {
 /** The output of a command that only reads, as it comes. Leaving the loop early ends git. */
 export async function* gitStream(args: string[], { gitDir, config }: GitCall): AsyncGenerator<string> {
   const env = { ...environment({ ...ALWAYS, ...config }), GIT_DIR: gitDir };
+  const { execa } = await import('execa');
   const child = execa('git', args, {
     cwd: gitDir,
     env,

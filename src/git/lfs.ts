@@ -1,12 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf } from '../errors.ts';
 import type { Repository } from './checkout.ts';
 import { GitError, git } from './git.ts';
-import type { GitSettings } from './settings.ts';
+import { type GitSettings, remotesIn } from './settings.ts';
 
 export const LFS_FILTER = { 'filter.lfs.process': 'git-lfs filter-process', 'filter.lfs.required': 'true' };
 
@@ -25,7 +25,7 @@ export async function fetchLfs(
   signal?: AbortSignal,
 ): Promise<void> {
   const { root, gitDir } = repository;
-  const remotes = [...settings.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+  const remotes = remotesIn(settings);
   const remote = remotes.find((name) => name === 'origin') ?? remotes[0] ?? 'origin';
   const call = { gitDir, workTree: root === gitDir ? undefined : root, network: true, signal };
   await git(['lfs', 'version'], call).catch(() => {
@@ -38,6 +38,15 @@ export async function fetchLfs(
       `Some Git LFS files are missing. Run \`git lfs fetch\` in ${root}. ${messageOf(error)}`,
     );
   });
+}
+
+/** Downloads what a commit needs only if some of it is missing, since there may be no server to ask. */
+export async function ensureLfs(repository: Repository, commit: string, settings: GitSettings): Promise<void> {
+  const listing = await git(['lfs', 'ls-files', '--long', commit], { gitDir: repository.gitDir }).catch(
+    () => undefined,
+  );
+  const complete = listing?.split('\n').every((line) => !line || existsSync(objectPath(repository, line.slice(0, 64))));
+  if (!complete) await fetchLfs(repository, commit, settings);
 }
 
 /** Stores the objects in an untrusted file of `<sha-256> <size>` lines, each followed by its bytes. */
@@ -59,7 +68,7 @@ export async function importLfs(repository: Repository, file: string): Promise<v
 }
 
 async function store(repository: Repository, id: string, bytes: NodeJS.ReadableStream): Promise<void> {
-  const target = join(lfsStore(repository), id.slice(0, 2), id.slice(2, 4), id);
+  const target = objectPath(repository, id);
   const unchecked = join(repository.commonDir, 'lfs/tmp', randomUUID());
   for (const path of [target, unchecked]) mkdirSync(dirname(path), { recursive: true });
   const hash = createHash('sha256');
@@ -73,4 +82,8 @@ async function store(repository: Repository, id: string, bytes: NodeJS.ReadableS
   } finally {
     rmSync(unchecked, { force: true });
   }
+}
+
+function objectPath(repository: Repository, id: string): string {
+  return join(lfsStore(repository), id.slice(0, 2), id.slice(2, 4), id);
 }

@@ -16,6 +16,10 @@ export async function readSettings({ gitDir }: Repository): Promise<GitSettings>
   );
 }
 
+export function remotesIn(settings: GitSettings): string[] {
+  return [...settings.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+}
+
 /** Config that turns every filter off. An agent's `.gitattributes` could otherwise pick one to run on the host. */
 export function withoutFilters(settings: GitSettings): Record<string, string> {
   const filters = [...settings.keys()].flatMap((key) => /^(filter\..+)\.[^.]+$/.exec(key)?.[1] ?? []);

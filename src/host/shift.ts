@@ -91,6 +91,7 @@ export async function withShift<Result>(
       setup,
       worktreeDir,
       forced,
+      [flags.land, flags.push, flags.pr],
     ]);
     const seat = digest(board.id, project.id, name);
     const parts = { config, paths, store, owner, board, project, agent, sites, emit };

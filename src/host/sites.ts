@@ -14,6 +14,8 @@ import { chooseSandbox } from '../sandbox/choose.ts';
 import { unconfined } from '../sandbox/none.ts';
 import { ring } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
+import { findDestination } from '../worker/landing/destination.ts';
+import { requireLandable } from '../worker/landing/landing.ts';
 import { RepositoryRefusal, type Site, type Sites } from '../worker/shift.ts';
 import { findCopies } from '../workspaces/copies.ts';
 import { Worktrees } from '../workspaces/worktrees.ts';
@@ -29,6 +31,9 @@ export interface SiteFlags extends LaunchFlags {
   verify?: string;
   verifyOn?: 'sandbox' | 'host';
   dryRun?: boolean;
+  land?: boolean;
+  push?: boolean;
+  pr?: boolean;
 }
 
 export interface SitesRequest {
@@ -92,8 +97,26 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
     const verify = command
       ? { command, sandbox: config.verifyOn === 'host' ? unconfined(config) : sandbox }
       : undefined;
-    const secrets = [...grantedSecrets(config.grants), ...copies.secrets];
-    return { root, config, agent, sandbox, setup, copies, secrets, verify, worktrees };
+    const { base } = worktrees.settings;
+    const destination = flags.push || flags.pr ? await findDestination(repository, base, flags.pr ?? false) : undefined;
+    const secrets = [...grantedSecrets(config.grants), ...copies.secrets, destination?.github?.token ?? ''].filter(
+      Boolean,
+    );
+    const site = {
+      root,
+      config,
+      agent,
+      sandbox,
+      setup,
+      copies,
+      secrets,
+      verify,
+      worktrees,
+      destination,
+      launch: flags,
+    };
+    if (flags.land) await requireLandable(site);
+    return site;
   }
 
   // Made once, so that the base stays the branch that was current when the worker came to the repository.
@@ -109,6 +132,7 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
       stateDirectory: paths.state,
       recycle: request.recycle,
       fetch: flags.fetch,
+      landing: flags.land,
       onNotice,
     });
     lenders.set(repository.root, worktrees);

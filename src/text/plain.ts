@@ -8,6 +8,15 @@ export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(UNSAFE, '');
 }
 
+/** The same for text under review, where nothing may be hidden: each such character is spelled out. */
+export function visible(text: string): string {
+  const spelled = (character: string): string =>
+    `<U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}>`;
+  return text.replace(UNSAFE, (character, at: number) =>
+    text.startsWith('\r\n', at) ? character : spelled(character),
+  );
+}
+
 /** Plain text on one line, cut to `width` characters. */
 export function oneLine(text: string, width = 200): string {
   const characters = [

@@ -8,6 +8,7 @@ import type { Loan } from '../workspaces/worktrees.ts';
 import { readBackstory } from './backstory.ts';
 import type { Step } from './events.ts';
 import type { Entry, Facts } from './journal.ts';
+import { dispatch } from './landing/dispatch.ts';
 import type { Outcome } from './outcome.ts';
 import { progressOf } from './progress.ts';
 import { RepositoryRefusal, type Shift } from './shift.ts';
@@ -52,6 +53,7 @@ export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ 
       const outcome = (await step(context)) ?? (signal.reason as Outcome | undefined);
       if (outcome) return { outcome, loan };
     }
+    await dispatch(context);
     return { outcome: conclude(context), loan };
   } catch (error) {
     return { outcome: signal.aborted ? (signal.reason as Outcome) : outcomeOfError(error), loan };

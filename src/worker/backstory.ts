@@ -1,4 +1,4 @@
-import { conversation as conversationIn, type Remark } from '../board/conversation.ts';
+import { conversation as conversationIn, FEEDBACK_HEADING, type Remark } from '../board/conversation.ts';
 import type { HistoryEvent, StoredReport } from '../board/records.ts';
 import { persist } from './patience.ts';
 import type { Shift } from './shift.ts';
@@ -29,7 +29,10 @@ export function readBackstory(
     const latest = history.find(({ kind }) => ['handed_over', 'failed', 'blocked', 'feedback'].includes(kind));
     if (!latest) return { conversation };
     const reports = await board.reports(task, 20);
-    const sentBack = history.find(({ kind }) => kind === 'feedback' || kind === 'handed_over')?.kind === 'feedback';
+    const last = history.find(({ kind }) => kind === 'feedback' || kind === 'handed_over')?.kind;
+    const inDetails = async (): Promise<boolean> =>
+      !(await board.features()).questions && (await board.task(task)).details.includes(FEEDBACK_HEADING);
+    const sentBack = last === 'feedback' || (last === 'handed_over' && (await inDetails()));
     return {
       conversation,
       lastFailure: latest.kind === 'failed' || latest.kind === 'blocked' ? failureIn(reports, latest) : undefined,

@@ -26,6 +26,10 @@ export function templateProblem(template: string): string | undefined {
   return INVALID.test(example) ? `It gives "${example}", which git does not accept as a branch name.` : undefined;
 }
 
+export function isBranchName(name: string): boolean {
+  return !INVALID.test(name);
+}
+
 export function namesEachTask(template: string): boolean {
   return /\{(issue|number|key)/i.test(template);
 }

@@ -1,5 +1,6 @@
 import type { Worker } from '../board/records.ts';
 import type { Phase } from '../config/config.ts';
+import type { LandingEvent } from './landing/landing.ts';
 import type { Outcome } from './outcome.ts';
 
 export type Step = NonNullable<Worker['step']>;
@@ -9,6 +10,7 @@ export type Disposition = 'handed-over' | 'given-back' | 'blocked' | 'lost';
 
 /** All that a worker has to say. `task` is a card's key. */
 export type WorkerEvent =
+  | LandingEvent
   | { type: 'connected'; name: string; board: string; project: string }
   | { type: 'already-running'; name: string }
   | { type: 'waiting'; profile: string; holder: string }

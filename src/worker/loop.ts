@@ -5,6 +5,7 @@ import type { Latch } from '../store/latch.ts';
 import type { Lock } from '../store/lock.ts';
 import type { WorkerEvent } from './events.ts';
 import { keepAwake } from './keep-awake.ts';
+import { landWaiting } from './landing/queue.ts';
 import { now } from './lease.ts';
 import { findObstacle } from './obstacles.ts';
 import { type Outcome, ruleOf } from './outcome.ts';
@@ -38,13 +39,15 @@ export async function loop(shift: Shift, crew: Crew, wake: Latch): Promise<Closi
 
   try {
     await recover(shift, crew, 'ended');
+    await landWaiting(shift, crew);
     while (!stop.aborted) {
       const turn = await takeTurn();
       if ('worked' in turn) {
+        if (turn.worked.kind === 'done') await landWaiting(shift, crew);
         const closing = afterCard(turn.worked);
         if (closing) return closing;
       } else if (options.pollMs === undefined) return closeFor(turn);
-      else await wait(turn, options.pollMs);
+      else await wait(turn, options.pollMs).then(() => landWaiting(shift, crew));
     }
   } catch (error) {
     if (error !== stop.reason && (error as Error).name !== 'AbortError') throw error;

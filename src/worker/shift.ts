@@ -10,6 +10,7 @@ import type { Store } from '../store/store.ts';
 import type { Provision } from '../workspaces/provided.ts';
 import type { Worktrees } from '../workspaces/worktrees.ts';
 import type { WorkerEvent } from './events.ts';
+import type { Destination } from './landing/destination.ts';
 
 /** All that one worker is handed for its time on a board. */
 export interface Shift {
@@ -38,6 +39,8 @@ export interface WorkOptions {
   branchTemplate: string;
   existing: 'continue' | 'refuse';
   keepWorktree: boolean;
+  /** Put each card on its base after the hand-over. */
+  land: boolean;
   timeoutMs: number;
   idleTimeoutMs?: number;
   /** How many times a failed verify goes back to the agent within one attempt. */
@@ -64,6 +67,10 @@ export interface Site {
   secrets: string[];
   verify?: Check;
   worktrees: Worktrees;
+  /** With `--push` or `--pr`. */
+  destination?: Destination;
+  /** The flags that shape its sandbox and are in no setting. */
+  launch: { env: Record<string, string>; overlay: boolean };
 }
 
 export interface Check {

@@ -31,6 +31,8 @@ export interface WorktreeSettings extends Omit<Confinement, 'sandbox'> {
   recycle: boolean;
   /** Whether to fetch the base before each card. */
   fetch: boolean;
+  /** Whether cards land on the base as they are done. */
+  landing?: boolean;
   onNotice(text: string): void;
 }
 

@@ -67,7 +67,7 @@ export function connect(url: string, token: string): Http {
   }
 }
 
-function dispatcherFor(url: string): Dispatcher {
+export function dispatcherFor(url: string): Dispatcher {
   if (LOOPBACK.test(new URL(url).hostname)) return new Agent();
   try {
     // Most proxies tunnel to port 443 only, so plain HTTP is forwarded instead.

@@ -1,6 +1,6 @@
 // The nearest that a board without questions and rework comes to them.
 import type { Release } from '../board.ts';
-import { NEEDS_INPUT, requireHandedOver, requireQuestion } from '../conversation.ts';
+import { FEEDBACK_HEADING, NEEDS_INPUT, requireHandedOver, requireQuestion } from '../conversation.ts';
 import type { Card, Report, Task } from '../records.ts';
 import type { Http } from './http.ts';
 import { item } from './reads.ts';
@@ -22,7 +22,7 @@ export async function answerInDetails(http: Http, task: string, answer: string):
 export async function reworkInDetails(http: Http, task: string, feedback: string): Promise<Card> {
   const card = await item<Card>(http, api`/board/${task}`);
   requireHandedOver(card);
-  return replan(http, card, `## Review feedback\n\n${feedback}`);
+  return replan(http, card, `${FEEDBACK_HEADING}\n\n${feedback}`);
 }
 
 /** The text goes first, so that no worker claims the card without it. A second try does not add it again. */

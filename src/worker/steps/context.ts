@@ -24,6 +24,9 @@ export interface Bench extends Workbench {
   signal: AbortSignal;
 }
 
+/** As much of that as a command in a throw-away checkout needs. */
+export type Rig = Omit<Bench, 'worktree' | 'facts'> & { worktree: Pick<Worktree, 'base' | 'path'> };
+
 /** What each step of an attempt is given. */
 export interface Attempt extends Bench {
   shift: Shift;
@@ -33,7 +36,7 @@ export interface Attempt extends Bench {
   onStep(step: Step): void;
 }
 
-export function scrubberFor({ shift, site }: Workbench): Scrub {
+export function scrubberFor({ shift, site }: Pick<Workbench, 'shift' | 'site'>): Scrub {
   return scrubber([shift.config.board.token ?? '', ...site.secrets, ...site.agent.secrets()]);
 }
 

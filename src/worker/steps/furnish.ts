@@ -6,7 +6,7 @@ import { additions, takeInventory } from '../../workspaces/inventory.ts';
 import { cachedSetup } from '../../workspaces/setup-cache.ts';
 import type { Worktree } from '../../workspaces/worktree.ts';
 import type { Outcome } from '../outcome.ts';
-import { type Bench, scrubberFor } from './context.ts';
+import { type Bench, type Rig, scrubberFor } from './context.ts';
 import { describeFailure, type Ran, runCommand } from './run.ts';
 
 /** Gives the agent its worktree's dependencies and copied files. */
@@ -34,7 +34,7 @@ function setupFault(bench: Bench, failed: Ran): Outcome {
 
 /** Puts copied files and the result of setup for `commit` in a worktree. Returns the setup run if that failed. */
 export async function furnish(
-  bench: Bench,
+  bench: Rig,
   worktree: Worktree,
   sandbox: Sandbox,
   commit: string = worktree.tip,
@@ -63,7 +63,7 @@ export async function furnish(
 
 // With no sandbox every worktree has its own path, and what setup builds (a virtual environment, say) cannot move.
 async function setUpInPlace(
-  bench: Bench,
+  bench: Rig,
   command: string,
   worktree: Worktree,
   sandbox: Sandbox,
@@ -82,7 +82,7 @@ async function setUpInPlace(
 }
 
 async function runSetup(
-  bench: Bench,
+  bench: Rig,
   command: string,
   worktree: Worktree,
   sandbox: Sandbox,
@@ -95,7 +95,7 @@ async function runSetup(
   return { ran, entries: additions(worktree.path, before) };
 }
 
-async function keyFor(bench: Bench, command: string, sandbox: Sandbox, commit: string): Promise<string> {
+async function keyFor(bench: Rig, command: string, sandbox: Sandbox, commit: string): Promise<string> {
   const { site, worktree, entry } = bench;
   const { repository } = site.worktrees.settings;
   // Any word of the command may be a file that it reads, such as its own script.

@@ -8,7 +8,7 @@ import type { Enclosure } from '../../workspaces/worktree.ts';
 import { diskProblem } from '../disk.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Check } from '../shift.ts';
-import { type Bench, scrubberFor } from './context.ts';
+import { type Rig, scrubberFor } from './context.ts';
 
 export type Finished = Extract<RunResult, { ended: 'itself' }>;
 
@@ -17,7 +17,7 @@ export type Ran = { output: string } & ({ run: Finished; cutShort?: never } | { 
 
 /** Supervises one run of an attempt, and tells the worker's listeners about it. */
 export async function run(
-  attempt: Bench,
+  attempt: Rig,
   request: Pick<RunRequest, 'kind' | 'title' | 'sandbox' | 'launch' | 'converse'>,
   listener?: (event: RunEvent) => void,
 ): Promise<Ran> {
@@ -82,7 +82,7 @@ export async function run(
 
 /** Runs setup or verify, which get the agent's variables and mounts but not its login. */
 export function runCommand(
-  bench: Bench,
+  bench: Rig,
   kind: 'setup' | 'verify',
   { command, sandbox }: Check,
   place: Enclosure,

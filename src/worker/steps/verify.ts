@@ -1,7 +1,7 @@
 import { oneLine } from '../../text/plain.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Check } from '../shift.ts';
-import { type Bench, save, scrubberFor } from './context.ts';
+import { type Bench, type Rig, save, scrubberFor } from './context.ts';
 import { furnish } from './furnish.ts';
 import { describeFailure, type Ran, runCommand } from './run.ts';
 
@@ -37,19 +37,16 @@ export async function verify(bench: Bench, check: Check, first = true): Promise<
 }
 
 /** Runs setup and verify on a commit as it stands, in a throw-away checkout. Returns the run that decided it. */
-export function verifyCommit(bench: Bench, check: Check, commit: string): Promise<Ran> {
+export function verifyCommit(
+  bench: Rig,
+  check: Check,
+  commit: string,
+  remark: string = commit === bench.worktree.base ? ' (on the base)' : '',
+): Promise<Ran & { kind: 'setup' | 'verify' }> {
   return bench.site.worktrees.withScratch(commit, check.sandbox, async (scratch) => {
     const setup = await furnish(bench, scratch, check.sandbox);
-    return (
-      setup ??
-      runCommand(
-        bench,
-        'verify',
-        check,
-        await scratch.fence('verify'),
-        commit === bench.worktree.base ? ' (on the base)' : '',
-      )
-    );
+    if (setup) return { ...setup, kind: 'setup' };
+    return { ...(await runCommand(bench, 'verify', check, await scratch.fence('verify'), remark)), kind: 'verify' };
   });
 }
 

@@ -83,6 +83,10 @@ export function addWorkOptions(command: Command): Command {
       wholeNumber(1, 100),
     )
     .addOption(timed('--lease <duration>', 'how long a claim outlives the last heartbeat, 30s to 24h', lease, '10m'))
+    .optionsGroup('After the hand-over:')
+    .option('--land', 'merge each verified task into a base that is not checked out, and move it to Done')
+    .option('--push', "push each verified branch to the base's remote")
+    .addOption(new Option('--pr', 'push, and open a pull request on GitHub (needs GITHUB_TOKEN)').conflicts('land'))
     .optionsGroup('Output:')
     .option('--json', 'print one JSON event a line')
     .option('-q, --quiet', 'print only when something changed')
@@ -105,6 +109,7 @@ export function toOptions(flags: WorkFlags): ShiftRequest['options'] {
     repairs: flags.repair,
     pollMs: flags.poll,
     keepWorktree: flags.keepWorktree ?? false,
+    land: flags.land ?? false,
     timeoutMs: flags.timeout,
     idleTimeoutMs: flags.idleTimeout,
     parallel: flags.parallel ?? false,

@@ -2,6 +2,7 @@ import { formatDuration } from '../../../text/duration.ts';
 import { oneLine } from '../../../text/plain.ts';
 import { localTime } from '../../../text/time.ts';
 import type { WorkerEvent } from '../../../worker/events.ts';
+import { landingLine } from './landing-lines.ts';
 
 export type Ended = Extract<WorkerEvent, { type: 'ended' }>;
 
@@ -66,6 +67,10 @@ export function linesOf(event: WorkerEvent, polling: boolean): Line[] {
     case 'action':
     case 'output':
       return [];
+    default: {
+      const { text, tone } = landingLine(event);
+      return [line(text, tone)];
+    }
   }
 }
 

@@ -53,5 +53,6 @@ export async function createReporter(flags: { json?: boolean; quiet?: boolean; p
 }
 
 function isNews(event: WorkerEvent): boolean {
-  return ['claimed', 'ended', 'notice'].includes(event.type) || (event.type === 'paused' && !event.known);
+  const news = ['claimed', 'ended', 'notice', 'pull-request', 'landed', 'sent-back', 'not-landed'];
+  return news.includes(event.type) || (event.type === 'paused' && !event.known);
 }

@@ -1,0 +1,49 @@
+import type { Card } from '../../board/records.ts';
+import { UserError } from '../../errors.ts';
+import type { Base } from '../../git/base.ts';
+import type { Repository } from '../../git/checkout.ts';
+import { git } from '../../git/git.ts';
+import { readRef } from '../../git/refs.ts';
+import { oneLine } from '../../text/plain.ts';
+import { isBranchName } from '../branch-name.ts';
+
+/** A card's branch, as it is in the repository. */
+export interface Work {
+  branch: string;
+  /** Undefined when the branch is gone. */
+  tip: string | undefined;
+  /** The commit that was handed over, if the repository has it. */
+  head: string | undefined;
+}
+
+/** Anyone with access to the board can write a card's branch and commit, so both are checked before git sees them. */
+export async function workOf(
+  { key, branchName: branch, headSha = '' }: Pick<Card, 'key' | 'branchName' | 'headSha'>,
+  repository: Repository,
+  base: Base,
+): Promise<Work> {
+  if (!branch) throw new UserError(`Task ${key} has no branch: no work was handed over. See: vp board show ${key}`);
+  if (!isBranchName(branch)) {
+    throw new UserError(`Task ${key} names "${oneLine(branch)}" as its branch, which git does not accept as one.`);
+  }
+  if (`refs/heads/${branch}` === base.ref) {
+    throw new UserError(`The branch of ${key}, ${branch}, is also the base. Name another with --base.`);
+  }
+  const [tip, head] = await Promise.all([
+    readRef(repository, `refs/heads/${branch}`),
+    /^[0-9a-f]{4,64}$/i.test(headSha)
+      ? git(['rev-parse', '--verify', '-q', `${headSha}^{commit}`], repository).catch(() => undefined)
+      : undefined,
+  ]);
+  return { branch, tip, head };
+}
+
+export function missingBranch(key: string, branch: string, { root }: Repository): UserError {
+  return new UserError(
+    `The branch ${branch} of ${key} is not in ${root}. Fetch it, or name its repository with --repo.`,
+  );
+}
+
+export function awaitsReview({ column }: Card): boolean {
+  return column === 'review' || column === 'pr_ready';
+}
