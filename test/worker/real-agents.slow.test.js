@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SUMMARY } from '../support/mock-model.js';
-import { programOf } from '../support/real-agents.js';
+import { CLAUDE_LOGIN, programOf } from '../support/real-agents.js';
 import { needPrograms } from '../support/sandboxes.js';
 import { realCard } from './real-cards.js';
 
@@ -13,6 +13,10 @@ test.each([
   ['opencode', 'bubblewrap', true],
   ['opencode', 'podman', true],
   ['opencode', 'docker', true],
+  ['claude', 'podman', false],
+  ['claude', 'podman', true],
+  ['claude', 'docker', false],
+  ['claude', 'docker', true],
   ['codex', 'podman', true],
   ['codex', 'docker', true],
 ])('%s takes a card to Review in %s (as an ordinary user: %s)', async (name, kind, ordinaryUser) => {
@@ -61,4 +65,13 @@ test("vp login opencode saves a key in the profile's folder", async () => {
   expect(output).toContain('now has');
   const saved = readFileSync(join(shop.configDir, 'agents/opencode/.local/share/opencode/auth.json'), 'utf8');
   expect(JSON.parse(saved)).toEqual({ groq: { type: 'api', key: 'dummy-typed-key' } });
+});
+
+test.each(['bubblewrap', 'podman', 'docker'])('claude works with a saved login in %s', async (kind) => {
+  const { shop, mock, expectHandOver } = await realCard('claude', { kind, ordinaryUser: true });
+  shop.write(join(shop.configDir, 'agents/claude/.credentials.json'), JSON.stringify(CLAUDE_LOGIN), 0o600);
+
+  await expectHandOver(['--agent', 'claude', '-e', `ANTHROPIC_BASE_URL=${mock.url}`]);
+
+  expect(mock.requests[0].headers.authorization).toBe('Bearer dummy-access');
 });

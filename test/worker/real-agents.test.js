@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { codexLogin } from '../support/mock-openai-login.js';
-import { CLAUDE_LOGIN, NPM_BIN } from '../support/real-agents.js';
+import { NPM_BIN } from '../support/real-agents.js';
 import { SYSTEM_PATH } from '../support/scratch.js';
 import { realCard } from './real-cards.js';
 
@@ -14,9 +14,7 @@ describe.each([
     ['claude', 'bubblewrap', ['--ikwid']],
     ['codex', 'bubblewrap', []],
     ['codex', 'bubblewrap', ['--ikwid']],
-    ['claude', 'podman', []],
     ['claude', 'podman', ['--ikwid']],
-    ['claude', 'docker', []],
     ['claude', 'docker', ['--ikwid']],
   ])('%s takes a card to Review in %s, with the flags %j', async (name, kind, more) => {
     const { flags, expectHandOver } = await realCard(name, { kind, ordinaryUser });
@@ -37,13 +35,4 @@ test('codex is found on PATH as npm installs it, and works with a saved login', 
   await expectHandOver(['--agent', 'codex', '-e', `OPENAI_BASE_URL=${mock.url}/v1`]);
 
   expect(mock.requests[0].headers.authorization).toBe(`Bearer ${login.tokens.access_token}`);
-});
-
-test.each(['bubblewrap', 'podman', 'docker'])('claude works with a saved login in %s', async (kind) => {
-  const { shop, mock, expectHandOver } = await realCard('claude', { kind, ordinaryUser: true });
-  shop.write(join(shop.configDir, 'agents/claude/.credentials.json'), JSON.stringify(CLAUDE_LOGIN), 0o600);
-
-  await expectHandOver(['--agent', 'claude', '-e', `ANTHROPIC_BASE_URL=${mock.url}`]);
-
-  expect(mock.requests[0].headers.authorization).toBe('Bearer dummy-access');
 });
