@@ -7,9 +7,9 @@ import type { Owner } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
 import { formatDuration } from '../text/duration.ts';
 import type { Scrub } from '../text/redact.ts';
-import { Excerpt, lastLines } from './excerpt.ts';
+import { lastLines } from './excerpt.ts';
 import { readLines } from './lines.ts';
-import { transcriptText } from './narration.ts';
+import { Narration } from './narration.ts';
 import { isCancelRequested, type Run, recordEnd, recordStart } from './records.ts';
 import { stopLadder } from './stop-ladder.ts';
 import { Transcript, transcriptFolder } from './transcript.ts';
@@ -94,7 +94,7 @@ async function attend(
   { id, process, transcript }: { id: string; process: Confined; transcript: Transcript },
 ): Promise<RunResult> {
   const ladder = stopLadder(process, config.sessionExitSeconds * 1000);
-  const excerpt = new Excerpt();
+  const narration = new Narration(transcript, scrub);
   let cause: Cause | undefined;
   let turn: TurnResult | undefined;
 
@@ -105,12 +105,8 @@ async function attend(
   }
 
   function take(event: AgentEvent): void {
-    const text = transcriptText(event, scrub);
-    if (text !== undefined) {
-      for (const sink of [text, '\n']) excerpt.add(sink);
-      transcript.write(`${text}\n`);
-      if (event.type !== 'tool-result') onEvent({ type: 'output', text, tool: event.type === 'tool' });
-    }
+    const text = narration.add(event);
+    if (text && event.type !== 'tool-result') onEvent({ type: 'output', text, tool: event.type === 'tool' });
     if (event.type === 'session') onEvent(event);
     if (event.type !== 'end' || turn || cause) return;
     turn = { ...event.result, message: scrub(event.result.message) };
@@ -157,7 +153,7 @@ async function attend(
   for (const timer of silence.splice(0)) clearTimeout(timer);
   if (exit) await reading;
   if (exit) conversation.finish?.(exit).forEach(take);
-  const output = String(excerpt);
+  const output = narration.excerpt();
   if (!exit || cause) return { id, output, ended: exit && cause ? cause : 'never' };
   const result = turn ?? { ok: !conversation.structured && exit.code === 0, message: lastLines(output, 40) };
   if (!turn) onEvent({ type: 'turn-ended', result });

@@ -5,7 +5,8 @@ const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Text that cannot drive a terminal. */
 export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(UNSAFE, '');
+  // Nearly all text is plain already, and every escape sequence starts with a control character.
+  return text.search(UNSAFE) < 0 ? text : stripVTControlCharacters(text).replace(UNSAFE, '');
 }
 
 /** The same for text under review, where nothing may be hidden: each such character is spelled out. */
@@ -19,6 +20,7 @@ export function visible(text: string): string {
 
 /** Plain text on one line, cut to `width` characters. */
 export function oneLine(text: string, width = 200): string {
+  if (text.length <= width && /^[!-~]+( [!-~]+)*$/.test(text)) return text;
   const characters = [
     ...plain(text.slice(0, width * 8))
       .replace(/\s+/g, ' ')

@@ -165,7 +165,9 @@ test('a flood of output keeps its head and tail, in the transcript and in the re
 
   const log = await shop.cli(['task', 'logs', 'VP-1']);
   expect(Buffer.byteLength(log)).toBeLessThan(2 ** 20 + 200);
-  expect(log).toMatch(/^first\nx+\n\[… the middle[^\n]*\]\n[^\ufffd]*\nlast\n\[Run completed\]\n$/);
+  expect(log).toMatch(
+    /^first\nx+ \[\d+ more bytes of this line were cut\]\n[^[]*\[… the middle[^\n]*\]\n[^\ufffd]*\nlast\n\[Run completed\]\n$/,
+  );
   const [{ verifyOutput }] = (await shop.show()).reports;
   expect(verifyOutput).toMatch(/^first\nx+\n\[… \d+ characters omitted …\]\n[^…]*\nlast\n$/);
 });
