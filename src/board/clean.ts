@@ -5,7 +5,7 @@ import type { Report } from './records.ts';
 
 export const MAX_BODY_BYTES = 2 * 1024 * 1024;
 
-const MAX_COMMITS = 200;
+export const MAX_COMMITS = 200;
 const MAX_INT32 = 2 ** 31 - 1;
 const MAX_NOTE = 20_000;
 const MAX_LINE = 500;

@@ -8,7 +8,7 @@ import { findRepository, type Repository } from '../git/checkout.ts';
 import { forkPoint, type Range } from '../git/diff.ts';
 import type { Store } from '../store/store.ts';
 import { landingOf, type Receipt, receiptOf } from '../worker/landing/receipt.ts';
-import { missingBranch, type Work, workOf } from '../worker/landing/work-of.ts';
+import { missingBranch, type Work, withHead, workOf } from '../worker/landing/work-of.ts';
 
 /** What a command that looks at handed-over work has at hand. */
 export interface Desk {
@@ -53,7 +53,7 @@ export async function changesOf(desk: Desk, card: Card): Promise<Changes> {
   // A card that failed has a branch too, which only its reports name.
   const branchName =
     card.branchName ?? (await desk.board.reports(card.ideaId)).find((report) => report.branchName)?.branchName;
-  const work = await workOf({ ...card, branchName }, repository, base);
+  const work = await workOf({ ...(await withHead(desk, card)), branchName }, repository, base);
   const landed = card.column === 'done' ? landingOf(desk, card.ideaId).read() : undefined;
   const to = landed?.tip ?? work.tip;
   if (!to) throw missingBranch(card.key, work.branch, repository);

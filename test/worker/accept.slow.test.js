@@ -183,7 +183,7 @@ test('a branch that was changed, reset or deleted lands only if it is verified a
 });
 
 test("a branch's name from the board is only ever a name, and never enough to delete it", async () => {
-  const shop = await morningShop({ remote: true });
+  const shop = await morningShop({ remote: { revision: 'newer' } });
   shop.g('branch', 'release');
   const outputs = [];
   for (const branchName of ['--output=x', '../../HEAD', 'main~1', 'main', 'release']) {
@@ -212,6 +212,29 @@ test("a base behind its remote's copy catches up, and one that has diverged keep
 
   expect(shop.filesOn('main')).toEqual(['README.md', 'VP-1.txt', 'VP-2.txt', 'first.txt']);
 });
+
+test('a card that was merged by hand is Done, though the board keeps no commit with it', async () => {
+  const shop = await morningShop({ remote: true });
+  await shop.handOver();
+  shop.g('merge', '-q', 'vp-1');
+  shop.g('branch', '-d', 'vp-1');
+
+  expect(await shop.accept()).toMatchObject({ code: 0, stdout: expect.stringContaining('in main already') });
+});
+
+test.for([{ drop: true }, { reset: true }])(
+  'a conflict is sent back once, whatever becomes of the request (%o)',
+  async (fault) => {
+    const shop = await morningShop({ remote: { revision: 'newer' }, script: COMMIT });
+    await shop.handOver();
+    shop.commit({ 'work.txt': 'mine\n' });
+    shop.board.fail(/rework/, fault);
+
+    expect(await shop.accept()).toMatchObject(refusal(/Sent VP-1 back/));
+
+    expect((await shop.show()).history.filter(({ kind }) => kind === 'feedback')).toHaveLength(1);
+  },
+);
 
 test('work that was squashed into the base is Done with no new commit, and its branch stays', async () => {
   const shop = await morningShop();

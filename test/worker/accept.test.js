@@ -59,6 +59,7 @@ test('an agent that fixes the bug only when told the note succeeds in the second
 
   await shop.cli(['board', 'rework', 'VP-1', 'The last page is off by one.']);
   expect(await shop.accept()).toMatchObject({ code: 1, stdout: expect.stringContaining('is in planned') });
+  expect(shop.filesOn('vp-1')).not.toContain('fixed');
   await shop.work();
 
   expect((await shop.show()).reports.map(({ outcome }) => outcome)).toEqual(['done', 'done']);

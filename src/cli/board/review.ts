@@ -35,8 +35,8 @@ export function define(command: Command): void {
 
 async function entryOf({ changes, ...sheet }: Sheet): Promise<object> {
   if (!changes) return sheet;
-  const { repository, branch, base, range, commits, behind, receipt } = changes;
+  const { repository, branch, base, range, commits, behind, conflicts, receipt } = changes;
   const place = { repository: repository.root, branch, base: base.name, ...range };
   const diff = await readDiff({ gitDir: repository.gitDir, base: range.from, head: range.to });
-  return { ...sheet, ...place, commits, behind, notLanded: receipt?.held, diff };
+  return { ...sheet, ...place, commits, behind, conflicts, notLanded: receipt?.held, diff };
 }

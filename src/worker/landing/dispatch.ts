@@ -10,7 +10,7 @@ import type { Destination } from './destination.ts';
 import { SETTINGS_FOLDER } from './landing.ts';
 import { describePullRequest } from './pull-request-text.ts';
 import { enqueue } from './queue.ts';
-import { amendReceipt, writeReceipt } from './receipt.ts';
+import { writeReceipt } from './receipt.ts';
 
 const RETRY_WAITS_MS = [500, 2000];
 
@@ -33,7 +33,7 @@ async function publish(attempt: Attempt, { remote, github }: Destination): Promi
   const { shift, site, worktree, entry, facts, signal } = attempt;
   const { repository } = site.worktrees.settings;
   const { branch } = entry;
-  const { id, key: task } = entry.task;
+  const { key: task } = entry.task;
   const commit = worktree.tip;
   let failed = `${branch} was not pushed to ${remote}`;
   try {
@@ -49,7 +49,6 @@ async function publish(attempt: Attempt, { remote, github }: Destination): Promi
     const request = { branch, signal, ...describePullRequest(attempt) };
     const pull = await withRetries(() => ensurePullRequest(github, request), isPassing, signal);
     facts.notes.push(`Pull request: ${pull.url}`);
-    amendReceipt(shift, id, { pullRequest: pull.url });
     shift.emit({ type: 'pull-request', task, ...pull });
   } catch (error) {
     const why = signal.aborted ? (signal.reason as Outcome).reason : messageOf(error);

@@ -1,9 +1,10 @@
 // What the agent is told when its work does not fit the base any more.
-import type { Card } from '../../board/records.ts';
+
 import { count, oneLine } from '../../text/plain.ts';
 import { persist } from '../patience.ts';
 import { type Landing, type LandingEvent, Refusal } from './landing.ts';
 import { amendReceipt, receiptOf } from './receipt.ts';
+import { awaitsReview } from './work-of.ts';
 
 export interface Feedback {
   /** One line. */
@@ -33,7 +34,6 @@ export function failureFeedback(base: string, onto: string, failure: string, out
 
 export async function sendBack(
   { shift, task, unattended, patience }: Landing,
-  card: Card,
   { reason, advice }: Feedback,
 ): Promise<Extract<LandingEvent, { type: 'sent-back' }>> {
   const { board } = shift;
@@ -45,8 +45,8 @@ export async function sendBack(
   amendReceipt(shift, task.id, { returns: returns + 1 });
   let sent = false;
   await persist(patience, async () => {
-    const now = sent ? await board.card(task.id) : card;
-    if (now.column !== card.column || now.headSha !== card.headSha) return;
+    // The last try may have gone through.
+    if (sent && !awaitsReview(await board.card(task.id))) return;
     sent = true;
     await board.rework(task.id, `${reason}\n\n${advice}`);
   });

@@ -12,10 +12,10 @@ import { oneLine } from '../../text/plain.ts';
 import { persist } from '../patience.ts';
 import { conflictFeedback, sendBack } from './feedback.ts';
 import { type Landing, type LandingEvent, Refusal, SETTINGS_FOLDER, targetOf } from './landing.ts';
-import { amendReceipt, landingOf, receiptOf } from './receipt.ts';
+import { amendReceipt, landingOf } from './receipt.ts';
 import { recheck } from './recheck.ts';
 import { tidy } from './tidy.ts';
-import { awaitsReview, missingBranch, type Work, workOf } from './work-of.ts';
+import { awaitsReview, missingBranch, type Work, withHead, workOf } from './work-of.ts';
 
 type Landed = Extract<LandingEvent, { type: 'landed' | 'sent-back' }>;
 
@@ -68,16 +68,16 @@ async function tryToLand(landing: Landing): Promise<Landed | undefined> {
   await requireMovable(target);
 
   const message = `Merge ${task.key}: ${oneLine(task.title)}`;
-  const merged = await merge(repository, { base: onto, tip, message, settings });
+  const merged = await merge(repository, { base: onto, tip, settings }, message);
   if ('contained' in merged) return finish(landing, work, onto, 'already there');
-  if ('conflicts' in merged) return sendBack(landing, card, conflictFeedback(base.name, onto, merged.conflicts));
+  if ('conflicts' in merged) return sendBack(landing, conflictFeedback(base.name, onto, merged.conflicts));
   const { commit } = merged;
   if (unattended && (await touches(repository, { from: onto, to: commit }, SETTINGS_FOLDER))) {
     throw new Refusal(`It changes ${SETTINGS_FOLDER}/, which decides how later tasks are run and verified.`);
   }
   const failure = await recheck(landing, { branch, tip, onto, commit });
   await requireUnchanged(landing, card, work);
-  if (failure) return (await readRef(repository, target.ref)) === from ? sendBack(landing, card, failure) : undefined;
+  if (failure) return (await readRef(repository, target.ref)) === from ? sendBack(landing, failure) : undefined;
 
   signal.throwIfAborted();
   landingOf(shift, task.id).write({ tip, onto });
@@ -110,7 +110,7 @@ async function requireAsHandedOver(
   if (await isAncestor(repository, tip, onto)) {
     throw new Refusal(`${branch} has nothing that ${base.name} lacks. If it is merged: vp board move ${task.key} done`);
   }
-  if (tip === (head ?? receiptOf(shift, task.id).read()?.tip)) return;
+  if (tip === head) return;
   const moved = `${branch} is not at the commit that was handed over`;
   if (unattended) throw new Refusal(`${moved}.`);
   if (!site.verify) throw new Refusal(`${moved}, and there is no command to verify it anew. Give one with --verify.`);
@@ -141,7 +141,7 @@ async function finish(
 }
 
 function readCard({ shift, task, patience }: Landing): Promise<Card> {
-  return persist(patience, () => shift.board.card(task.id));
+  return persist(patience, async () => withHead(shift, await shift.board.card(task.id)));
 }
 
 export function notInReview({ key, column }: Card): Refusal {

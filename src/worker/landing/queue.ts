@@ -1,6 +1,7 @@
 // The cards that `--land` has yet to land. The list is stored, so that it outlives the worker.
 import { isBoardError } from '../../board/board.ts';
 import { messageOf } from '../../errors.ts';
+import { settleOrphans } from '../../runs/records.ts';
 import { type Memory, memory } from '../../store/memory.ts';
 import { ring } from '../../store/owners.ts';
 import { formatDuration } from '../../text/duration.ts';
@@ -57,6 +58,7 @@ async function settle(shift: Shift, crew: Crew, task: Entry['task'], receipt: Re
     const site = await shift.sites.open(receipt.repository, signal);
     const { base } = site.worktrees.settings;
     if (base.ref !== receipt.base) return !awaitsReview(card);
+    await settleOrphans(shift.store);
     presence.rest('idle', `Landing ${task.key} on ${base.name}`);
     emit({ type: 'landing', task: task.key, base: base.name });
     emit(await land({ shift, site, task, unattended: true, keepWorktree: options.keepWorktree, patience, signal }));

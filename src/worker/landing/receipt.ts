@@ -19,7 +19,6 @@ export interface Receipt {
   returns: number;
   /** Why `--land` left it for a person. */
   held?: string;
-  pullRequest?: string;
 }
 
 /** How a card was worked, under the names of the flags. */
@@ -35,7 +34,7 @@ export interface Method extends Pick<Config, 'profile' | 'network' | 'verifyOn' 
   byRepository: ('setup' | 'verify')[];
 }
 
-type Keeper = Pick<Shift, 'store' | 'board'>;
+export type Keeper = Pick<Shift, 'store' | 'board'>;
 
 export function receiptOf({ store, board }: Keeper, taskId: string): Memory<Receipt> {
   return memory(store, 'receipt', board.id, taskId);

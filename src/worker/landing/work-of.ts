@@ -1,4 +1,6 @@
-import type { Card } from '../../board/records.ts';
+import type { Board } from '../../board/board.ts';
+import { MAX_COMMITS } from '../../board/clean.ts';
+import type { Card, StoredReport } from '../../board/records.ts';
 import { UserError } from '../../errors.ts';
 import type { Base } from '../../git/base.ts';
 import type { Repository } from '../../git/checkout.ts';
@@ -6,6 +8,7 @@ import { git } from '../../git/git.ts';
 import { readRef } from '../../git/refs.ts';
 import { oneLine } from '../../text/plain.ts';
 import { isBranchName } from '../branch-name.ts';
+import { type Keeper, receiptOf } from './receipt.ts';
 
 /** A card's branch, as it is in the repository. */
 export interface Work {
@@ -14,6 +17,18 @@ export interface Work {
   tip: string | undefined;
   /** The commit that was handed over, if the repository has it. */
   head: string | undefined;
+}
+
+/** Fills in the commit that was handed over, which an older board keeps only in the report. */
+export async function withHead(keeper: Keeper, card: Card): Promise<Card> {
+  if (card.headSha) return card;
+  const commits = (await handOverReport(keeper.board, card))?.commits ?? [];
+  const isWhole = commits.length > 0 && commits.length < MAX_COMMITS;
+  return { ...card, headSha: isWhole ? commits.at(-1)?.sha : receiptOf(keeper, card.ideaId).read()?.tip };
+}
+
+export async function handOverReport(board: Board, { ideaId }: Card): Promise<StoredReport | undefined> {
+  return (await board.reports(ideaId, 50)).find(({ kind, outcome }) => kind !== 'review' && outcome === 'done');
 }
 
 /** Anyone with access to the board can write a card's branch and commit, so both are checked before git sees them. */

@@ -28,11 +28,11 @@ export async function* shownDiff({ repository, range }: Changes, stat = false): 
   }
 }
 
-/** Streams text to the user's pager on a terminal, and otherwise to stdout. */
-export async function page(lines: AsyncIterable<string>): Promise<void> {
+/** Streams text to the user's pager on a terminal, and otherwise to stdout. `aside` gives the screen back after. */
+export async function page(lines: AsyncIterable<string>, { aside = false } = {}): Promise<void> {
   const command = isTerminal && (process.env.GIT_PAGER ?? process.env.PAGER ?? (findProgram('less') && 'less'));
   if (!command) return write(lines);
-  const env = { LESS: 'FRX', ...process.env };
+  const env = { ...process.env, LESS: `${process.env.LESS ?? (aside ? '' : '-FX')} -R` };
   const pager = spawn(command, { shell: true, stdio: ['pipe', 'inherit', 'inherit'], env });
   const closed = once(pager, 'close');
   // Ctrl+C is the pager's.

@@ -1,9 +1,12 @@
 // What a reviewer is shown of one card.
 import type { Card, StoredReport } from '../../../board/records.ts';
 import { messageOf } from '../../../errors.ts';
+import { mergeTrees } from '../../../git/merge.ts';
 import { type Commit, commitsSince, countAhead } from '../../../git/refs.ts';
+import { readSettings } from '../../../git/settings.ts';
 import { type Changes, changesOf, type Desk } from '../../../host/handed-over.ts';
 import { count, oneLine, plain } from '../../../text/plain.ts';
+import { handOverReport } from '../../../worker/landing/work-of.ts';
 import { approvalCount, COLUMN_NAMES, timeSince } from '../wording.ts';
 import { paint } from './page.ts';
 
@@ -11,7 +14,7 @@ export interface Sheet {
   card: Card;
   /** Of the hand-over. */
   report?: StoredReport;
-  changes?: Changes & { commits: Commit[]; behind: number };
+  changes?: Changes & { commits: Commit[]; behind: number; conflicts?: string[] };
   /** Why there are no changes to show. */
   problem?: string;
 }
@@ -19,8 +22,7 @@ export interface Sheet {
 const MOST_COMMITS = 10;
 
 export async function sheetOf(desk: Desk, card: Card): Promise<Sheet> {
-  const reports = await desk.board.reports(card.ideaId, 50);
-  const report = reports.find(({ kind, outcome }) => kind !== 'review' && outcome === 'done');
+  const report = await handOverReport(desk.board, card);
   try {
     const changes = await changesOf(desk, card);
     const { repository, base, range } = changes;
@@ -28,7 +30,9 @@ export async function sheetOf(desk: Desk, card: Card): Promise<Sheet> {
       commitsSince(repository, range.from, range.to),
       countAhead(repository, base.commit, range.to),
     ]);
-    return { card, report, changes: { ...changes, commits, behind } };
+    const sides = { base: base.commit, tip: range.to, settings: await readSettings(repository) };
+    const { conflicts } = await mergeTrees(repository, sides);
+    return { card, report, changes: { ...changes, commits, behind, conflicts } };
   } catch (error) {
     return { card, report, problem: messageOf(error) };
   }
@@ -43,7 +47,15 @@ export function sheetText({ card, report, changes, problem }: Sheet, position: s
     reviewState?.approvals && approvalCount(reviewState),
   ];
   const moved = changes?.head && changes.head !== changes.tip && 'The branch has changed since it was handed over.';
-  const warnings = [problem, moved, blockedReason, changes?.receipt?.held && `Not landed: ${changes.receipt.held}`];
+  const conflicts =
+    changes?.conflicts && `Accepting sends it back, as it conflicts in: ${changes.conflicts.join(', ')}`;
+  const warnings = [
+    problem,
+    moved,
+    conflicts,
+    blockedReason,
+    changes?.receipt?.held && `Not landed: ${changes.receipt.held}`,
+  ];
   const commits = changes?.commits.map(({ sha, subject }) => `${paint.yellow(sha.slice(0, 8))} ${oneLine(subject)}`);
   const facts = [
     paint.dim(state.filter(Boolean).join(', ')),

@@ -28,6 +28,7 @@ export async function walk(desk: Reviewer, cards: Card[]): Promise<void> {
   }
   const left = cards.length - tally.accepted - tally['sent back'];
   print(`Accepted ${tally.accepted}, sent back ${tally['sent back']}, left ${left}.`);
+  if (tally['sent back'] > 0) print('The next `vp board work` takes up what you sent back.');
 }
 
 /** The diff comes along only if the summary stays on the screen. */
@@ -54,7 +55,7 @@ async function decide(desk: Reviewer, { card, changes }: Sheet): Promise<Decisio
         break;
       }
       case 'diff':
-        if (changes) await page(shownDiff(changes));
+        if (changes) await page(shownDiff(changes), { aside: true });
         break;
       case 'rework':
         if (await rework(desk, card)) return 'sent back';
