@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { kill } from './night.js';
 
 const FAULT_RATE = 0.15;
-const LONGEST_LIFE_MS = 6000;
+const MOST_LINES = 20;
 
 const REPLY_FAULTS = {
   drop: () => ({ drop: true }),
@@ -35,9 +35,7 @@ export async function weatherStorm(shop, { seed, names, flags }) {
     const random = randomFrom(`${seed} ${name}`);
     while (board.cards().some(({ column, blockedAt }) => column !== 'review' && !blockedAt)) {
       const worker = shop.startWork([...flags(name), '--poll', '1s']);
-      // Its life is counted from here, so that a busy machine does not spend all of it on starting.
-      if (random() < 0.9) await worker.until(/Connected/).catch(() => {});
-      const exit = await Promise.race([worker.done, sleep(random() * LONGEST_LIFE_MS)]);
+      const exit = await Promise.race([worker.done, lifeOf(worker, random)]);
       if (exit) exits.push(exit.stderr);
       else count('kill');
       await kill(worker);
@@ -53,6 +51,14 @@ export async function weatherStorm(shop, { seed, names, flags }) {
   await Promise.all(names.map(keepRunning));
   calm();
   return { faults, exits };
+}
+
+/** Measured in lines of output, so that a busy machine gets as far between two kills as an idle one. */
+async function lifeOf(worker, random) {
+  const [lines, moment] = [Math.floor(random() * MOST_LINES), random()];
+  const busy = worker.until(new RegExp(`^(.*\\n){${lines}}`)).then(() => sleep(moment * 300));
+  const idle = worker.until(/waiting for one\n$/).then(() => sleep(moment * 3000));
+  await Promise.race([busy, idle]).catch(() => worker.done);
 }
 
 function randomFrom(seed) {
