@@ -1,11 +1,12 @@
 import type { Config, SandboxKind } from '../config/config.ts';
 import type { Store } from '../store/store.ts';
+import { killStranded } from './bubblewrap/stranded.ts';
 import { OWNER_LABEL, stateLabel } from './oci/arguments.ts';
 import { ask, findEngine, removal } from './oci/engine.ts';
 import { NO_OWNER } from './probe.ts';
 
 /**
- * Removes the containers of this store's dead owners, such as a reboot leaves. Other kinds leave nothing.
+ * Removes the containers of this store's dead owners, such as a reboot leaves, and their half-started bubblewraps.
  * An engine that does not answer is left for the next start to report.
  */
 export async function removeLeftovers(
@@ -13,6 +14,7 @@ export async function removeLeftovers(
   isDead: (owner: string) => Promise<boolean>,
   { config, store }: { config: Config; store: Store },
 ): Promise<void> {
+  if (kind === 'bubblewrap') return killStranded(store.directory);
   const engine = (kind === 'docker' || kind === 'podman') && findEngine(kind, config);
   if (!engine) return;
   const owner = kind === 'docker' ? `.Label "${OWNER_LABEL}"` : `index .Labels "${OWNER_LABEL}"`;

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -43,6 +44,20 @@ test('a folder and a lock ticket that a dead worker had only begun leave no trac
   await shop.work();
 
   expect([await shop.story(), existsSync(shop.worktrees), existsSync(ticket)]).toEqual([ONE_CLAIM, false, false]);
+});
+
+test('a sandbox that was cut off as it started is ended by the next worker', async () => {
+  const { shop, line, worker } = await midRun({ remote: true });
+  await kill(worker);
+  await line.dead;
+  // Unable to report its child, bwrap dies at the same point as when its owner does.
+  const strand = 'exec setsid -w bwrap --unshare-pid --json-status-fd 4 --ro-bind "$0" /x true 4>/dev/full';
+  spawnSync('sh', ['-c', strand, join(shop.stateDir, 'fences')], { stdio: 'ignore' });
+  await expect.poll(shop.processes, { timeout: 10_000 }).toEqual([expect.stringContaining('--ro-bind')]);
+
+  await shop.work();
+
+  expect([await shop.story(), shop.processes()]).toEqual([ONE_CLAIM, []]);
 });
 
 test.each(['kept', 'deleted by hand'])('after a death just past checkout, the folder may be %s', async (folder) => {
