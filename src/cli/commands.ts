@@ -70,6 +70,13 @@ export const COMMANDS: CommandTree = {
     },
   },
 
+  init: { summary: 'Set a repository up, and prove its setup and verify commands', load: () => import('./init.ts') },
+
+  shell: {
+    summary: "Open a shell in the sandbox, on the base or in a task's worktree",
+    load: () => import('./shell.ts'),
+  },
+
   run: { summary: "Start an agent's own interface in the sandbox", load: () => import('./run.ts') },
 
   login: { summary: 'Log an agent in, for use in the sandbox', load: () => import('./login.ts') },

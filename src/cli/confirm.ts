@@ -7,9 +7,13 @@ export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test((await ask(`${question} [y/N] `)) ?? '');
 }
 
-/** Reads a line, or the lines up to an empty one. Undefined after Ctrl+D, and without a terminal. */
-export async function ask(prompt: string, { paragraph = false } = {}): Promise<string | undefined> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+export function canAsk(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+/** Reads a line that starts as `draft`, or the lines up to an empty one. Undefined after Ctrl+D, and without a terminal. */
+export async function ask(prompt: string, { paragraph = false, draft = '' } = {}): Promise<string | undefined> {
+  if (!canAsk()) return undefined;
   const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: plain(prompt) });
   const lines: string[] = [];
   try {
@@ -26,6 +30,7 @@ export async function ask(prompt: string, { paragraph = false } = {}): Promise<s
         setImmediate(() => resolve(lines.join('\n').trim()));
       });
       terminal.prompt();
+      terminal.write(plain(draft));
     });
   } finally {
     terminal.close();

@@ -12,14 +12,32 @@ export function addLaunchOptions(command: Command): Command {
     .option('--model <name>', 'the model that the agent uses', nonBlank)
     .option('--ikwid', "skip all of the agent's approvals", false)
     .addOption(envOption())
-    .option('--no-overlay', "do not build the repository's image overlay");
+    .addOption(overlayOption());
 }
 
 export function addSandboxOptions(command: Command): Command {
+  return addConfinementOptions(command.option('--profile <name>', 'the set of saved logins to use', nonBlank));
+}
+
+/** For the commands that open an agent's sandbox and start no agent. */
+export function addSiteOptions(command: Command): Command {
+  command
+    .option('-a, --agent <name>', 'the agent whose sandbox to use (default: default_agent in the config)', nonBlank)
+    .option('--repo <path>', 'the repository (default: the current one)', nonBlank)
+    .option('--worktree-dir <path>', 'where worktrees go (default: <repo>-worktrees)', nonBlank)
+    .option('--base <ref>', "where new branches start (default: the repository's current branch)", nonBlank)
+    .option('--no-fetch', 'do not fetch the base first');
+  return addConfinementOptions(command).addOption(envOption()).addOption(overlayOption());
+}
+
+function addConfinementOptions(command: Command): Command {
   return command
-    .option('--profile <name>', 'the set of saved logins to use', nonBlank)
     .option('--network <name>', 'none, host, or a container network (default: outbound only)', nonBlank)
     .addOption(new Option('--sandbox <kind>', 'what confines the agent').choices(['auto', ...SANDBOX_KINDS]));
+}
+
+function overlayOption(): Option {
+  return new Option('--no-overlay', "do not build the repository's image overlay");
 }
 
 export function envOption(): Option {

@@ -10,6 +10,7 @@ import { applyFlags } from '../host/launch.ts';
 import { requireAllowed } from './allow.ts';
 import { addLaunchOptions, type LaunchFlags } from './launch-options.ts';
 import { warn } from './output.ts';
+import { splitName } from './split-name.ts';
 import { nonBlank } from './values.ts';
 
 type RunFlags = LaunchFlags & { workspace?: string; parallel?: boolean };
@@ -33,18 +34,10 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   const config = applyFlags(loaded.config, flags);
   requireProfile(paths, config.profile);
 
-  const named = namesAgent(words) ? words[0] : undefined;
-  const name = named ?? config.defaultAgent;
-  const args = words.slice(named === undefined ? 0 : 1);
+  const { name = config.defaultAgent, rest: args } = splitName(words);
   const agent = createAgent({ ...flags, name, config, paths, profile: config.profile });
   const place = findPlace(paths, directory, repository);
   await requireAllowed(paths, place.workspace);
   const visit = { ...place, overlay: flags.overlay, parallel: flags.parallel, args };
   process.exitCode = (await runInteractively({ agent, config, paths, onNotice: warn }, visit)).code;
-}
-
-/** Commander drops the `--`, and with it the difference between `run claude` and `run -- claude`. */
-function namesAgent(words: string[]): boolean {
-  const divider = process.argv.indexOf('--');
-  return divider === -1 || words.length > process.argv.length - divider - 1;
 }

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { requireToken, requireUrl } from './board-address.ts';
 import type { AgentConfig, Config, Grant, Phase } from './config.ts';
 import { isMap, readLayer, type Values } from './layer.ts';
@@ -6,6 +6,7 @@ import { resolveMount, resolveVolume } from './mounts.ts';
 import { takeUnseen } from './notices.ts';
 import { expandPath, type Paths, repositoryConfigFile, userConfigFile } from './paths.ts';
 import { requireProfileName } from './profiles.ts';
+import { entryFor } from './repository-entry.ts';
 import { SETTINGS, type Settings } from './schema.ts';
 import { readYamlFile } from './yaml-file.ts';
 
@@ -43,7 +44,10 @@ export function inspectConfig(paths: Paths, repositoryRoot?: string): Loaded {
     defaultAgent: default_agent,
     agents: Object.fromEntries(resolved),
     setByRepository: { setup: origin('setup'), verify: origin('verify') },
-    grants: resolveGrants(repositories, paths, repositoryRoot),
+    grants: resolveGrants(
+      repositoryRoot ? entryFor(repositories, repositoryRoot, userFile, notices) : undefined,
+      paths,
+    ),
   };
   return { config, notices };
 }
@@ -90,9 +94,7 @@ function resolveAgent(agent: Settings['agents'][string], paths: Paths, repositor
   };
 }
 
-function resolveGrants(repositories: Settings['repositories'], paths: Paths, root?: string): Config['grants'] {
-  const isRoot = (path: string): boolean => existsSync(path) && realpathSync(path) === root;
-  const own = Object.entries(repositories).find(([path]) => isRoot(expandPath(path)))?.[1];
+function resolveGrants(own: Settings['repositories'][string] | undefined, paths: Paths): Config['grants'] {
   const grantFor = (phase: Phase): Grant => ({
     env: { ...own?.env, ...own?.[phase].env },
     mounts: [...(own?.mounts ?? []), ...(own?.[phase].mounts ?? [])].map((mount) => resolveMount(mount, paths.config)),

@@ -7,9 +7,13 @@ import type { Config } from './config.ts';
  */
 export function configuredCommand(config: Config, name: 'setup' | 'verify'): string | undefined {
   const file = config.setByRepository[name];
-  if (!file || (config.sandbox !== 'none' && config.verifyOn !== 'host')) return config[name];
+  if (!file || !runsOnHost(config)) return config[name];
   throw new UserError(
     `${file} sets ${name} to "${config[name]}", which would run on this machine with no sandbox. ` +
       `If you trust the command, pass it yourself with --${name}.`,
   );
+}
+
+export function runsOnHost({ sandbox, verifyOn }: Config): boolean {
+  return sandbox === 'none' || verifyOn === 'host';
 }

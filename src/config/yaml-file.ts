@@ -10,6 +10,7 @@ import {
   LineCounter,
   type Node,
   parseDocument,
+  type SchemaOptions,
   visit,
 } from 'yaml';
 import { codeOf, messageOf, UserError } from '../errors.ts';
@@ -23,6 +24,8 @@ export interface YamlFile {
   /** An error that names the file and the line of a key. */
   errorAt(keys: KeyPath, message: string): UserError;
 }
+
+export const PARSING: SchemaOptions = { schema: 'failsafe', customTags: ['null'], merge: true };
 
 const MOST_KILOBYTES = 128;
 
@@ -49,9 +52,7 @@ export function readYamlFile(path: string): YamlFile | undefined {
   if (text === undefined) return undefined;
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
-    schema: 'failsafe',
-    customTags: ['null'],
-    merge: true,
+    ...PARSING,
     lineCounter,
     prettyErrors: false,
     logLevel: 'error',
@@ -88,7 +89,7 @@ function misquoted(node: Node, document: Document): string | undefined {
   return curly ? 'This value starts with a curly quote. Use straight quotes, or none.' : undefined;
 }
 
-function readText(path: string): string | undefined {
+export function readText(path: string): string | undefined {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new UserError(`${path} is not a file. Move it away.`);

@@ -47,7 +47,7 @@ export async function run(
       });
     } else if (event.type === 'output') emit({ type: event.tool ? 'action' : 'output', task, text: event.text });
     else if (event.type === 'silent')
-      emit({ type: 'notice', text: `${task}: no output for ${formatDuration(event.ms)}` });
+      emit({ type: 'notice', text: `${task || kind}: no output for ${formatDuration(event.ms)}` });
   }
 
   const result = await supervise(
