@@ -53,7 +53,11 @@ function withValues(text: string, values: Record<string, string>): string {
     const key = document.contents.items
       .map((pair) => pair.key)
       .find((written) => isScalar(written) && findKey(String(written.value), [name]));
-    if (value || key) document.set(isScalar(key) ? key.value : name, value);
+    const place = isScalar(key) ? key.value : name;
+    const old = document.get(place, true);
+    // An emptied block scalar would be written with its comment as its content.
+    if (isScalar(old)) old.type = undefined;
+    if (value || key) document.set(place, value);
   }
   return document.toString(FORMAT);
 }
