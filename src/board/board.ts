@@ -75,15 +75,42 @@ export interface Board {
   /** Ends the card's claim or, if it has none, its open reviews. */
   cancel(task: string, reason?: string): Promise<Card>;
 
+  readonly accepts: Accepts;
+  /** On a remote board. Each of its methods needs its extension. */
+  readonly served?: Served;
+
   /** Abandons requests in flight. */
   close(): Promise<void>;
+}
+
+/** A worker's side of the requests to accept a card. */
+export interface Accepts {
+  /** Those that wait for a worker, and those that this name has taken. A board without them has none. */
+  open(project: string, name: string): Promise<Card[]>;
+  /** Heartbeats keep it. Taking one's own again is harmless. */
+  take(task: string, name: string): Promise<Card>;
+  end(task: string, result: AcceptResult): Promise<void>;
+}
+
+export interface Served {
+  /** Resolves or rejects when the stream ends. Changes from before `onOpen` are not told. */
+  follow(
+    project: string,
+    follower: { onOpen(): void; onChange(change: Change): void; signal: AbortSignal },
+  ): Promise<void>;
+  /** Pieces count from 1. Sending one again is harmless. */
+  uploadTranscript(
+    task: string,
+    piece: Record<'id' | 'kind' | 'title' | 'status' | 'startedAt' | 'text', string> & { sequence: number },
+  ): Promise<void>;
+  uploadDiff(task: string, diff: { headSha: string; text: string; truncated: boolean }): Promise<void>;
 }
 
 export interface Features {
   /** Questions, answers and rework. */
   questions: boolean;
   reviews: boolean;
-  /** Our own additions to the API, which only `vp board serve` has. */
+  /** Our own additions to the API, on a board that `vp board serve` serves. */
   extensions?: Extension[];
 }
 

@@ -13,7 +13,9 @@ import type { WorkerEvent } from '../worker/events.ts';
 import { leaseMarginMs } from '../worker/lease.ts';
 import { openNextSite } from '../worker/obstacles.ts';
 import { type Patience, persist } from '../worker/patience.ts';
+import { Uplink } from '../worker/served/uplink.ts';
 import type { Shift, WorkOptions } from '../worker/shift.ts';
+import { createAcceptor } from './acceptor.ts';
 import { findProject, openBoard } from './board.ts';
 import { applyFlags } from './launch.ts';
 import { createSites, type SiteFlags } from './sites.ts';
@@ -94,7 +96,14 @@ export async function withShift<Result>(
       [flags.land, flags.push, flags.pr],
     ]);
     const seat = digest(board.id, project.id, name);
-    const parts = { config, paths, store, owner, board, project, agent, sites, emit };
+    const uplink = new Uplink(board, store);
+    closers.push(() => uplink.close());
+    const tell = (event: WorkerEvent): void => {
+      uplink.hear(event);
+      emit(event);
+    };
+    const acceptor = createAcceptor({ board, store, root: usual, flags }, tell);
+    const parts = { config, paths, store, owner, board, project, agent, sites, uplink, acceptor, emit: tell };
     const shift: Shift = { ...parts, name, seat, options: { ...options, fingerprint } };
     if (!site) await openNextSite(shift, interrupt);
     return await use(shift, connecting);

@@ -12,6 +12,7 @@ import { type Outcome, ruleOf } from './outcome.ts';
 import { persist } from './patience.ts';
 import { currentPause, type Pause } from './pauses.ts';
 import { recover } from './recovery.ts';
+import { acceptRequested } from './served/accepts.ts';
 import type { Shift } from './shift.ts';
 import { type Crew, workCard } from './work-card.ts';
 
@@ -41,6 +42,7 @@ export async function loop(shift: Shift, crew: Crew, wake: Latch): Promise<Closi
     await recover(shift, crew, 'ended');
     await landWaiting(shift, crew);
     while (!stop.aborted) {
+      await acceptRequested(shift, crew);
       const turn = await takeTurn();
       if ('worked' in turn) {
         if (turn.worked.kind === 'done') await landWaiting(shift, crew);

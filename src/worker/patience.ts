@@ -40,6 +40,6 @@ export async function persist<Result>(patience: Patience, work: () => Promise<Re
 }
 
 // The jitter keeps many workers from returning to a recovering board together.
-function backoff(failures: number): number {
+export function backoff(failures: number): number {
   return Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures) * (0.5 + Math.random() / 2);
 }

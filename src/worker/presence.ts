@@ -41,7 +41,7 @@ export class Presence {
     this.#id = registered.id;
     this.#idleBeatMs = registered.heartbeatSeconds * 1000;
     this.#handlers = handlers;
-    this.#stopListening = shift.owner.onRing(() => this.#beatSoon());
+    this.#stopListening = shift.owner.onRing(() => this.beatSoon());
     this.#schedule();
   }
 
@@ -75,11 +75,11 @@ export class Presence {
   #show(state: Heartbeat): void {
     if (JSON.stringify(state) === JSON.stringify(this.#state)) return;
     this.#state = state;
-    this.#beatSoon();
+    this.beatSoon();
   }
 
   // One at a time, so that the board sees the steps in order. Only the timer overtakes a request that hangs.
-  #beatSoon(): void {
+  beatSoon(): void {
     if (this.#inFlight > 0) this.#owed = true;
     else void this.#beat();
   }

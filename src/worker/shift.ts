@@ -11,6 +11,8 @@ import type { Provision } from '../workspaces/provided.ts';
 import type { Worktrees } from '../workspaces/worktrees.ts';
 import type { WorkerEvent } from './events.ts';
 import type { Destination } from './landing/destination.ts';
+import type { Acceptor } from './served/accepts.ts';
+import type { Uplink } from './served/uplink.ts';
 
 /** All that one worker is handed for its time on a board. */
 export interface Shift {
@@ -26,6 +28,8 @@ export interface Shift {
   project: Project;
   agent: Agent;
   sites: Sites;
+  uplink: Uplink;
+  acceptor: Acceptor;
   emit(event: WorkerEvent): void;
 }
 

@@ -12,6 +12,7 @@ import type { Outcome } from './outcome.ts';
 import { type Patience, persist } from './patience.ts';
 import { Presence } from './presence.ts';
 import { recover } from './recovery.ts';
+import { followChanges } from './served/changes.ts';
 import type { Shift } from './shift.ts';
 
 const AFTER_STOP_MS = 10_000;
@@ -49,6 +50,7 @@ async function serve(
   const wake = new Latch();
   const stopListening = shift.owner.onRing(wake.set);
   const presence = new Presence(shift, registered, { onDismissed: stop, onPauseChange: wake.set });
+  const stopFollowing = followChanges(shift, { wake: wake.set, beat: () => presence.beatSoon() });
   // Past the lease nothing is gained by waiting: the journal keeps the ending for the next run.
   const ms = options.pollMs === undefined ? options.leaseSeconds * 1000 : Number.POSITIVE_INFINITY;
   const patience = { ms, stop: stopping.signal, afterStopMs: AFTER_STOP_MS, emit };
@@ -68,6 +70,7 @@ async function serve(
   } finally {
     presence.close();
     stopListening();
+    stopFollowing();
     await signOff(shift, registered.id, closing, patience);
   }
 }

@@ -199,7 +199,7 @@ test('a request to accept goes to one worker at a time, and lasts only while the
   await plan();
   expect(await statusOf(server, 'POST /api/board/1/accept')).toBe(409);
   await claim(server);
-  await post('handover', { assignee: 'w', branchName: 'b' });
+  await post('handover', { assignee: 'w', branchName: 'b', headSha: 'abcd' });
   expect(await post('accept')).toEqual({ status: 'pending' });
   await post('accept/claim', { assignee: 'a' });
   expect([await post('accept'), await open('a'), await open('b')]).toEqual([{ status: 'running' }, 1, 0]);

@@ -13,8 +13,8 @@ const WITH_STATUS = 't.id IN (SELECT id FROM tasks WHERE acceptStatus = ?)';
 
 /** Asking twice is harmless, and asking after a failure tries again. */
 export function requestAccept(store: Store, card: CardRow, actor: string): void {
-  if ((card.column !== 'review' && card.column !== 'pr_ready') || !card.branchName) {
-    throw new BoardError('conflict', `Task ${card.key} has no branch in review, so there is nothing to accept.`);
+  if ((card.column !== 'review' && card.column !== 'pr_ready') || !card.branchName || !card.headSha) {
+    throw new BoardError('conflict', `Task ${card.key} has no commit in review, so there is nothing to accept.`);
   }
   if (card.accept && card.accept.status !== 'failed') return;
   record(store, card, { kind: 'accept_requested', actor, message: `Accept requested by ${actor}` });

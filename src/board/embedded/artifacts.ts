@@ -4,11 +4,12 @@ import type { DiffSource } from '../../git/diff.ts';
 import { type Memory, memory } from '../../store/memory.ts';
 import type { Store } from '../../store/store.ts';
 import { timestamp } from './rows.ts';
+import { readCard } from './tasks.ts';
 
-export function linkRun(store: Store, taskId: string, runId: string): void {
+export function linkRun(store: Store, task: string, runId: string): void {
   const sql = `INSERT INTO artifacts (id, taskId, name, runId, kind, title, status, startedAt, updatedAt)
     SELECT ?, ?, id, id, kind, title, status, startedAt, ? FROM runs WHERE id = ?`;
-  store.run(sql, randomUUID(), taskId, timestamp(), runId);
+  store.run(sql, randomUUID(), readCard(store, task).ideaId, timestamp(), runId);
 }
 
 /** No request can write this, so a card's own fields never choose which repository a server reads. */

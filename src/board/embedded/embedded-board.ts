@@ -3,6 +3,7 @@ import type { Store } from '../../store/store.ts';
 import type { Board } from '../board.ts';
 import { cleanEnding, cleanFields, cleanHeartbeat, cleanMessage, cleanNote, cleanReport } from '../clean.ts';
 import type { Project } from '../records.ts';
+import { endAccept, openAccepts, takeAccept } from './accepts.ts';
 import { moveCard } from './cards.ts';
 import { choose, claim } from './claims.ts';
 import { cancel, handOver, needsSweep, release, sweep } from './endings.ts';
@@ -79,6 +80,13 @@ export function embeddedBoard(store: Store): EmbeddedBoard {
     resume: (project) => announce(() => resume(store, project)),
     stopWorker: (id) => announce(() => stopWorker(store, id)),
     cancel: (task, reason) => announce(() => cancel(store, card(task), cleanNote(reason))),
+
+    accepts: {
+      open: (project, name) => read(() => openAccepts(store, idOf(project), name)),
+      take: (task, name) => write(() => takeAccept(store, card(task), name)),
+      end: (task, result) =>
+        announce(() => endAccept(store, card(task), { ...result, error: cleanNote(result.error) })),
+    },
 
     close: async () => {},
   };

@@ -6,17 +6,21 @@ import { readCapped } from '../read-capped.ts';
 import { type Reply, refusal } from './refusal.ts';
 
 const TIMEOUT_SECONDS = 30;
+// Three keep-alives.
+const SILENT_STREAM_MS = 45_000;
 const MAX_REPLY_BYTES = 128 * 1024 * 1024;
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 
 export interface Http {
   /** One try. `field` is one that every good reply to this request has. */
   call<Body>(
-    method: 'GET' | 'POST' | 'PATCH' | 'DELETE',
+    method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE',
     path: string,
     field: keyof Body,
     body?: object,
   ): Promise<Body>;
+  /** The bytes of an event stream, as it comes. */
+  stream(path: string, signal: AbortSignal): Promise<AsyncIterable<Buffer>>;
   close(): Promise<void>;
 }
 
@@ -31,6 +35,14 @@ export function connect(url: string, token: string): Http {
       if (reply.body?.[field as string] !== undefined) return reply.body as Body;
       const message = `The reply of ${url} to ${method} ${path} is not the board API's JSON. Check the board's URL.`;
       throw new BoardError('unavailable', message);
+    },
+    async stream(path, signal) {
+      const headers = { accept: 'text/event-stream', authorization: `Bearer ${token}` };
+      const limits = { headersTimeout: TIMEOUT_SECONDS * 1000, bodyTimeout: SILENT_STREAM_MS };
+      const response = await request(url + path, { headers, dispatcher, signal, ...limits });
+      if (response.statusCode === 200) return response.body;
+      await response.body.dump();
+      throw refusal(url, token, `GET ${path}`, { status: response.statusCode, headers: response.headers });
     },
     close() {
       // After a disconnect undici forgets the pool, and destroying the dispatcher misses the requests still in it.

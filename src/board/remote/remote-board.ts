@@ -2,6 +2,7 @@ import { type Board, BoardError, type Claim, type Instruction, isBoardError } fr
 import { cleanEnding, cleanFields, cleanHeartbeat, cleanMessage, cleanNote, cleanReport } from '../clean.ts';
 import type { Automation, Card, Project, Review, ReviewState, Task, Worker } from '../records.ts';
 import { addTask } from './add.ts';
+import { remoteAccepts, servedRoutes } from './extensions.ts';
 import { featureDetector } from './features.ts';
 import { connect } from './http.ts';
 import { peek } from './peek.ts';
@@ -109,6 +110,9 @@ export function remoteBoard(address: string, token: string): Board {
     resume: async (project) => http.call<Automation>('POST', api`/projects/${project}/automation/resume`, 'paused'),
     stopWorker: async (id) => post(api`/workers/${id}/stop`),
     cancel: (task, reason) => keyed<Card>(task, () => post(api`/board/${task}/cancel`, { reason: cleanNote(reason) })),
+
+    accepts: remoteAccepts(http, features),
+    served: servedRoutes(http),
 
     close: () => http.close(),
   };

@@ -18,6 +18,8 @@ const RETRY_WAITS_MS = [500, 2000];
 export async function dispatch(attempt: Attempt): Promise<void> {
   const { shift, site, worktree, entry, facts } = attempt;
   writeReceipt(attempt);
+  const { commonDir: gitDir } = site.worktrees.settings.repository;
+  shift.uplink.showDiff(entry.task.id, { gitDir, base: worktree.base, head: worktree.tip }, scrubberFor(attempt));
   if (site.destination) await publish(attempt, site.destination);
   if (!shift.options.land) return;
   const { repository, base } = site.worktrees.settings;

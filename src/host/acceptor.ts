@@ -1,0 +1,41 @@
+import type { Card } from '../board/records.ts';
+import { isAllowed, notAllowedMessage } from '../config/allowed-dirs.ts';
+import type { Paths } from '../config/paths.ts';
+import { UserError } from '../errors.ts';
+import type { WorkerEvent } from '../worker/events.ts';
+import { receiptOf } from '../worker/landing/receipt.ts';
+import { workOf } from '../worker/landing/work-of.ts';
+import type { Acceptor } from '../worker/served/accepts.ts';
+import { type AcceptFlags, accept } from './accept.ts';
+import { type Desk, locate } from './handed-over.ts';
+
+/** Accepts with the settings that a card was worked with or, if another machine worked it, with the worker's own. */
+export function createAcceptor(own: Desk & { flags: AcceptFlags }, emit: (event: WorkerEvent) => void): Acceptor {
+  return {
+    async reaches(card) {
+      try {
+        const { repository, base } = await locate(deskFor(card), card);
+        return (await workOf(card, repository, base)).head !== undefined;
+      } catch (error) {
+        if (error instanceof UserError) return false;
+        throw error;
+      }
+    },
+    async accept(card, signal) {
+      // The board shows the diff of the commit that was handed over, so that is all that its request can mean.
+      await accept(deskFor(card), { key: card.ideaId, seen: card.headSha, signal, emit, requireAllowed });
+    },
+  };
+
+  function deskFor(card: Card): typeof own {
+    const withheld = receiptOf(own, card.ideaId).read()?.method.withheld;
+    if (!withheld) return own;
+    const { env, fetch } = own.flags;
+    const commands = Object.fromEntries(withheld.commands.map((name) => [name, own.flags[name]]));
+    return { ...own, flags: { env, fetch, ...commands } };
+  }
+}
+
+async function requireAllowed(paths: Paths, directory: string): Promise<void> {
+  if (!isAllowed(paths, directory)) throw new UserError(notAllowedMessage(directory));
+}
