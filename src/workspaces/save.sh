@@ -214,7 +214,7 @@ if [ -z "$on" ]; then
   g rev-parse --git-dir >/dev/null
   head=$start head_tree=$(g rev-parse "$start^{tree}")
   # An unborn branch starts from the empty tree, and may still have no commit.
-  [ "$head" != "$head_tree" ] || on="$(g symbolic-ref HEAD) --"
+  [ "$head" != "$head_tree" ] || on=$(g symbolic-ref HEAD)
 fi
 if [ -n "$unfinished" ]; then
   step_aside "left an unfinished $unfinished"
