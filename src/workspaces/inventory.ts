@@ -1,6 +1,5 @@
 import { chmodSync, lstatSync, readdirSync, type Stats, unlinkSync, utimesSync } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { removeTree } from './remove-tree.ts';
 
 /**
  * What a folder held before any run touched it. A run cannot change a file without changing its inode or ctime,
@@ -46,7 +45,11 @@ export async function takeInventory(root: string, earlier?: Inventory): Promise<
  * Removes all that differs from the inventory, and drops it from the inventory too. One kind of change is left to
  * the checkout that follows, which sees it without reading the file: an edit in place, in a later second than the last.
  */
-export async function sweep(root: string, inventory: Inventory): Promise<void> {
+export async function sweep(
+  root: string,
+  inventory: Inventory,
+  removeFolder: (path: string) => Promise<void>,
+): Promise<void> {
   let folders = 0;
   const second = Math.floor((inventory.takenAt ?? 0) / 1000) * 1000;
   // Git reads its own dotfiles.
@@ -69,7 +72,7 @@ export async function sweep(root: string, inventory: Inventory): Promise<void> {
       } else if (recorded?.entries) {
         await visit(childPath, child, recorded);
         continue;
-      } else await removeTree(childPath);
+      } else await removeFolder(childPath);
       folder.entries?.delete(name);
     }
   }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../errors.ts';
 import { inside } from './inside.ts';
@@ -14,6 +14,13 @@ export interface Provision {
   entries: string[];
   /** Copy what a link points at, not the link. */
   follow?: boolean;
+}
+
+interface Placed {
+  key: string;
+  entries: string[];
+  folders: string[];
+  at: number;
 }
 
 export const NOTHING: Provision = { key: '', from: '', entries: [] };
@@ -44,12 +51,17 @@ export class Provided {
     if (before.entries.length + entries.length === 0) return;
     const wanted = entries.filter((entry) => !tracked.has(entry));
     const all = [...new Set([...before.entries, ...wanted])].filter((entry) => !tracked.has(entry));
-    const stale = all.filter((entry) => before.key !== key || !this.#isUntouched(entry, before.at));
+    const stale = all.flatMap((entry) =>
+      before.key === key && wanted.includes(entry) ? this.#touchedParts(entry, from, before) : entry,
+    );
     // Recorded first: whatever a crash leaves must still be kept out of commits.
     this.adopt('', all);
     await removeTree(...stale.flatMap((entry) => inside(this.#root, entry) ?? []));
     const byFolder = new Map<string, string[]>();
-    for (const entry of stale.filter((name) => wanted.includes(name))) {
+    const isWanted = (path: string): boolean =>
+      wanted.includes(path) ||
+      (wanted.includes(dirname(path)) && lstatSync(join(from, path), { throwIfNoEntry: false }) !== undefined);
+    for (const entry of stale.filter(isWanted)) {
       const target = inside(this.#root, entry, 'make');
       if (target) byFolder.set(dirname(target), [...(byFolder.get(dirname(target)) ?? []), join(from, entry)]);
     }
@@ -59,12 +71,32 @@ export class Provided {
 
   /** Records entries that are in place already. */
   adopt(key: string, entries: string[]): void {
-    writeFileSync(`${this.#record}.new`, JSON.stringify({ key, entries }));
+    writeFileSync(
+      `${this.#record}.new`,
+      JSON.stringify({ key, entries, folders: entries.map((entry) => this.#folderStamp(entry)) }),
+    );
     renameSync(`${this.#record}.new`, this.#record);
   }
 
-  #read(): { key: string; entries: string[]; at: number } {
-    if (!existsSync(this.#record)) return { key: '', entries: [], at: 0 };
+  /** Tools keep caches in `node_modules`, which is no reason to copy all of it again. */
+  #touchedParts(entry: string, from: string, { entries, folders, at }: Placed): string[] {
+    const stamp = this.#folderStamp(entry);
+    if (!stamp || stamp !== folders[entries.indexOf(entry)]) return this.#isUntouched(entry, at) ? [] : [entry];
+    const names = new Set([from, this.#root].flatMap((root) => readdirSync(join(root, entry))));
+    // A name that is not UTF-8 cannot be given to rm or cp from here.
+    if ([...names].some((name) => name.includes('\ufffd'))) return [entry];
+    return [...names].map((name) => `${entry}/${name}`).filter((part) => !this.#isUntouched(part, at));
+  }
+
+  /** Tells the very folder that we put there from one that a run moved into its place. */
+  #folderStamp(entry: string): string {
+    const path = inside(this.#root, entry);
+    const stats = path ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+    return stats?.isDirectory() ? `${stats.ino} ${stats.birthtimeMs} ${stats.mode}` : '';
+  }
+
+  #read(): Placed {
+    if (!existsSync(this.#record)) return { key: '', entries: [], folders: [], at: 0 };
     return { ...JSON.parse(readFileSync(this.#record, 'utf8')), at: statSync(this.#record).ctimeMs };
   }
 

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { checkOutFiles } from '../git/check-out.ts';
 import type { Repository } from '../git/checkout.ts';
@@ -85,9 +86,16 @@ export class Spares {
     }
   }
 
+  /** The next card need not wait for the removal of a `node_modules`. */
+  async #throwOut(path: string): Promise<void> {
+    const bin = this.empty();
+    await rename(path, bin.files).catch(() => removeTree(path));
+    this.discard(bin);
+  }
+
   async #sweep(spare: Spare, inventory: Inventory): Promise<Spare | undefined> {
     try {
-      await sweep(spare.files, inventory);
+      await sweep(spare.files, inventory, (path) => this.#throwOut(path));
       return spare;
     } catch {
       this.discard(spare);

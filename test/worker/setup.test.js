@@ -41,6 +41,22 @@ test.for(KINDS)('in %s, setup runs once, and each card and each verify gets an u
   expect(readdirSync(join(shop.stateDir, 'homes'))).toEqual([]);
 });
 
+test('verify gets back what the agent removed, added or swapped inside an installed folder, and keeps the rest', async () => {
+  const script = `stat -c %z node_modules/kept > "$SHARED/kept"; cd node_modules; rm -r gone; touch added; mv a c; mv b a; mv c b; cd ..; ${COMMIT}`;
+  const shop = await workshop({ files, script });
+  await shop.plan();
+
+  const setup = 'for name in a b gone kept; do mkdir -p node_modules/$name; echo $name > node_modules/$name/x; done';
+  await shop.work([
+    '--setup',
+    setup,
+    '--verify',
+    'ls node_modules | xargs; cat node_modules/*/x | xargs; stat -c %z node_modules/kept',
+  ]);
+
+  expect((await shop.show()).reports[0].verifyOutput).toBe(`a b gone kept\na b gone kept\n${shop.read('kept')}`);
+});
+
 test('the cache outlives the worker, and is missed when the lock file, the command or its script changes', async () => {
   const shop = await workshop({ files: { ...files, 'install.sh': INSTALL }, config: { setup: 'sh ./install.sh' } });
   const after = async (change, ...args) => {

@@ -94,7 +94,9 @@ export function runCommand(
 }
 
 export function describeFailure(kind: 'setup' | 'verify', command: string, ran: Ran): string {
-  const lastLine = oneLine(lastLines(ran.output, 1), 300);
+  // Test runners end with a timing or a blank, a few lines after the news.
+  const lines = lastLines(ran.output, 10).split('\n');
+  const lastLine = oneLine(lines.findLast((line) => /\b(fail|error)/i.test(line)) ?? lines.at(-1) ?? '', 300);
   const how = ran.cutShort ? 'was ended' : describeExit(ran.run.exit);
   return `The ${kind} command \`${oneLine(command)}\` ${how}${lastLine ? `: ${lastLine}` : '.'}`;
 }
