@@ -6,7 +6,7 @@ export const IMAGE = 'localhost/vp-test:latest';
 export const IMAGE_SETTINGS = ['ENTRYPOINT ["/entrypoint"]', 'ENV PATH=/opt/image/bin:/usr/bin:/bin'];
 
 const PROGRAMS = `sh bash git find xargs grep sed awk basename cat chmod chown cmp comm cp cut date dd df dirname du echo env
-  expr false head id kill ln ls mkdir mkfifo mktemp mv nohup od printenv printf pwd readlink realpath rm rmdir seq setsid
+  expr false flock head id kill ln ls mkdir mkfifo mktemp mv nohup od printenv printf pwd readlink realpath rm rmdir seq setsid
   sha256sum sleep sort stat stty sync tail tee test timeout touch tr true truncate tty uname uniq wc whoami yes`;
 
 const BUILD = String.raw`
