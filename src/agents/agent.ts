@@ -8,6 +8,8 @@ export interface Agent {
   readonly program: string;
   /** The image to use in a container when the config names none. */
   readonly defaultImage: string | undefined;
+  /** What it says of its usage: tokens alone, or their cost too. */
+  readonly reports?: 'tokens' | 'cost';
   /** The user's variables and mounts, without logins and model keys. Setup and verify get these too. */
   readonly shared: { env: Record<string, string>; mounts: Mount[] };
   /** Values that must not reach a transcript or report. Read anew for each run, since logins refresh. */

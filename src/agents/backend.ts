@@ -16,7 +16,8 @@ export interface Setup {
 }
 
 /** What is particular to one agent. `createAgent` adds the user's variables, mounts and `init` to it. */
-export interface Backend extends Pick<Agent, 'program' | 'defaultImage' | 'turn' | 'interactive' | 'logIn'> {
+export interface Backend
+  extends Pick<Agent, 'program' | 'defaultImage' | 'reports' | 'turn' | 'interactive' | 'logIn'> {
   /** The secret values of the saved login. */
   tokens?(): string[];
   missingLogin?(): string | undefined;

@@ -86,6 +86,7 @@ export function createAgent(request: AgentRequest): Agent {
     name,
     program: backend.program,
     defaultImage: backend.defaultImage,
+    reports: backend.reports,
     shared: { env: withoutModelKeys(env, config.providers), mounts: settings.mounts },
     secrets,
     missingLogin: () => backend.missingLogin?.(),

@@ -16,6 +16,7 @@ export function stub({ env, ikwid }: Setup): Backend {
   return {
     program: 'sh',
     defaultImage: 'vibepod/claude:latest',
+    reports: 'cost',
     turn: async ({ prompt, resume }) => ({
       ...plainInvocation(['sh', '-c', script, 'stub'], {
         VP_STUB_SCRIPT: /^[ \t]*stub:[ \t]*([\w-]{1,64})[ \t]*$/im.exec(prompt)?.[1]?.toLowerCase() ?? usual,

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Agent } from '../agents/agent.ts';
 import { createAgent } from '../agents/create.ts';
 import { loadConfig } from '../config/load.ts';
 import { expandPath, findPaths, type Paths } from '../config/paths.ts';
@@ -8,21 +9,25 @@ import { findCheckout } from '../git/checkout.ts';
 import { becomeOwner } from '../store/owners.ts';
 import { Store } from '../store/store.ts';
 import { digest } from '../text/digest.ts';
+import { requireReachable } from '../worker/budget.ts';
 import { machineName } from '../worker/enlist.ts';
 import type { WorkerEvent } from '../worker/events.ts';
+import { fallbackOf } from '../worker/fallback.ts';
 import { leaseMarginMs } from '../worker/lease.ts';
 import { openNextSite } from '../worker/obstacles.ts';
 import { type Patience, persist } from '../worker/patience.ts';
 import { Uplink } from '../worker/served/uplink.ts';
 import type { Shift, WorkOptions } from '../worker/shift.ts';
 import { createAcceptor } from './acceptor.ts';
+import { seatOf } from '../worker/slots.ts';
+import { Team } from '../worker/team.ts';
 import { findProject, openBoard } from './board.ts';
 import { applyFlags } from './launch.ts';
 import { createSites, type SiteFlags } from './sites.ts';
 
 export interface ShiftRequest {
   project: string | undefined;
-  flags: SiteFlags & { name?: string; repo?: string; boardUrl?: string };
+  flags: SiteFlags & { name?: string; repo?: string; boardUrl?: string; fallbackAgent?: string };
   options: Omit<WorkOptions, 'fingerprint'>;
   interrupt: AbortSignal;
   emit(event: WorkerEvent): void;
@@ -45,7 +50,18 @@ export async function withShift<Result>(
   const config = applyFlags(loaded.config, flags);
   requireProfile(paths, config.profile);
   requireRoomInLease(options.leaseSeconds, config.sessionExitSeconds);
-  const agent = createAgent({ ...flags, name: flags.agent, config, paths, profile: config.profile });
+  const agentFor = (chosen: SiteFlags): Agent => {
+    const made = createAgent({ ...chosen, name: chosen.agent, config, paths, profile: config.profile });
+    requireReachable('--budget', options.budget, made);
+    requireReachable('--worker-budget', options.workerBudget, made);
+    return made;
+  };
+  const agent = agentFor(flags);
+  const secondFlags = { ...flags, agent: flags.fallbackAgent ?? '', model: undefined, provider: undefined };
+  const second = flags.fallbackAgent === undefined ? undefined : agentFor(secondFlags);
+  if (second?.name === agent.name && flags.provider === undefined) {
+    throw new UserError(`--fallback-agent ${agent.name} would be at its limit too. Name another agent.`, EXIT.usage);
+  }
   const forced = flags.repo === undefined ? undefined : await requireRepository(flags.repo);
 
   const closers: (() => unknown)[] = [];
@@ -77,7 +93,9 @@ export async function withShift<Result>(
     closers.push(sites.close);
     const name = flags.name ?? `${agent.name}@${machineName()}`;
     const site = await sites.usual(interrupt);
-    const missingLogin = agent.missingLogin();
+    const relief = second && { agent: second, sites: sites.with(secondFlags) };
+    await relief?.sites.usual(interrupt);
+    const missingLogin = agent.missingLogin() ?? second?.missingLogin();
     if (missingLogin) throw new UserError(missingLogin);
 
     const { env, sandbox, network, model, provider, base, verifyOn, verify, setup, worktreeDir } = flags;
@@ -95,7 +113,7 @@ export async function withShift<Result>(
       forced,
       [flags.land, flags.push, flags.pr],
     ]);
-    const seat = digest(board.id, project.id, name);
+    const seat = seatOf({ board, project }, name);
     const uplink = new Uplink(board, store);
     closers.push(() => uplink.close());
     const tell = (event: WorkerEvent): void => {
@@ -104,8 +122,8 @@ export async function withShift<Result>(
     };
     const acceptor = createAcceptor({ board, store, root: usual, flags }, tell);
     const parts = { config, paths, store, owner, board, project, agent, sites, uplink, acceptor, emit: tell };
-    const shift: Shift = { ...parts, name, seat, options: { ...options, fingerprint } };
-    if (!site) await openNextSite(shift, interrupt);
+    const shift: Shift = { ...parts, name, seat, fallback: relief, team: new Team(seat), options: { ...options, fingerprint } };
+    for (const one of site ? [] : [shift, fallbackOf(shift)]) if (one) await openNextSite(one, interrupt);
     return await use(shift, connecting);
   } finally {
     for (const close of closers.reverse()) await close();

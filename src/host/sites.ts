@@ -12,6 +12,7 @@ import { findBase } from '../git/base.ts';
 import { findRepository, type Repository } from '../git/checkout.ts';
 import { chooseSandbox } from '../sandbox/choose.ts';
 import { unconfined } from '../sandbox/none.ts';
+import { Latch } from '../store/latch.ts';
 import { ring } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
 import { findDestination } from '../worker/landing/destination.ts';
@@ -49,14 +50,20 @@ export interface SitesRequest {
   onNotice(text: string): void;
 }
 
+export interface OpenSites extends Sites {
+  /** The same repositories and worktrees, readied with other flags. They close with these. */
+  with(flags: SiteFlags): Sites;
+  close(): Promise<void>;
+}
+
 // A polling worker lives for weeks, and should notice an edited config or overlay.
 const FRESH_FOR_MS = 60_000;
 
 /** Readies repositories as cards name them, and remembers each for a while. */
-export function createSites(request: SitesRequest): Sites & { close(): Promise<void> } {
+export function createSites(request: SitesRequest, lenders: Map<string, Worktrees> = new Map()): OpenSites {
   const { flags, paths, store, owner, forced, fallback, onNotice } = request;
   const recent = new Map<string, { site: Site; until: number }>();
-  const lenders = new Map<string, Worktrees>();
+  const opening = new Map<string, { site: Promise<Site>; signal?: AbortSignal }>();
 
   async function open(given: string | undefined, signal?: AbortSignal): Promise<Site> {
     if (given === undefined) {
@@ -67,6 +74,20 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
     requireAllowed(path);
     const known = recent.get(path);
     if (known && known.until > Date.now()) return known.site;
+    const shared = opening.get(path) ?? { site: openAnew(path, signal).finally(() => opening.delete(path)), signal };
+    opening.set(path, shared);
+    if (shared.signal === signal) return shared.site;
+    // Slots that ask together share one answer, but each is stopped on its own.
+    const settled = new Latch();
+    shared.site.then(settled.set, settled.set);
+    await settled.wait(undefined, signal);
+    signal?.throwIfAborted();
+    return shared.site.catch((error: unknown) =>
+      shared.signal?.aborted ? open(given, signal) : Promise.reject(error),
+    );
+  }
+
+  async function openAnew(path: string, signal?: AbortSignal): Promise<Site> {
     const repository = await findRepository(path);
     if (!repository) throw new RepositoryRefusal(`${path} is not a git repository.`);
     requireAllowed(repository.root);
@@ -124,6 +145,9 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
     const folder = realPathOf(expandPath(flags.worktreeDir ?? `${repository.root}-worktrees`));
     requireWritable(folder);
     const base = await findBase(repository, flags.base);
+    // Another path may have led to the same repository meanwhile.
+    const made = lenders.get(repository.root);
+    if (made) return made;
     const worktrees = new Worktrees({
       repository,
       folder,
@@ -147,6 +171,7 @@ export function createSites(request: SitesRequest): Sites & { close(): Promise<v
     pathFor: ({ task, card }: Claim) => forced ?? task.repositoryLocalPath ?? card.repositoryLocalPath ?? fallback,
     usual: async (signal) => ((forced ?? fallback) ? open(forced ?? fallback, signal) : undefined),
     folders: () => [...lenders.values()].map(({ settings }) => settings.folder),
+    with: (other) => createSites({ ...request, flags: other }, lenders),
     forget: () => recent.clear(),
     close: async () => void (await Promise.all([...lenders.values()].map(({ spares }) => spares.close()))),
   };

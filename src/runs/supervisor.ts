@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { AgentEvent, Conversation, Converse, TurnResult } from '../agents/agent.ts';
+import type { AgentEvent, Conversation, Converse, TurnResult, Usage } from '../agents/agent.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf } from '../errors.ts';
 import type { Confined, Exit, Launch, Sandbox } from '../sandbox/sandbox.ts';
@@ -37,6 +37,7 @@ export type RunEvent =
   | { type: 'session'; id: string }
   /** What the run printed last. `tool` marks an action of an agent. */
   | { type: 'output'; text: string; tool: boolean }
+  | { type: 'usage'; usage: Usage }
   | { type: 'silent'; ms: number }
   | { type: 'turn-ended'; result: TurnResult };
 
@@ -107,7 +108,7 @@ async function attend(
   function take(event: AgentEvent): void {
     const text = narration.add(event);
     if (text && event.type !== 'tool-result') onEvent({ type: 'output', text, tool: event.type === 'tool' });
-    if (event.type === 'session') onEvent(event);
+    if (event.type === 'session' || event.type === 'usage') onEvent(event);
     if (event.type !== 'end' || turn || cause) return;
     turn = { ...event.result, message: scrub(event.result.message) };
     onEvent({ type: 'turn-ended', result: turn });

@@ -6,6 +6,7 @@ import { count } from '../text/plain.ts';
 import { WorktreeRefusal } from '../workspaces/registry.ts';
 import type { Loan } from '../workspaces/worktrees.ts';
 import { readBackstory } from './backstory.ts';
+import { chooseBranch } from './card-branch.ts';
 import type { Step } from './events.ts';
 import type { Entry, Facts } from './journal.ts';
 import { dispatch } from './landing/dispatch.ts';
@@ -40,6 +41,7 @@ export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ 
       shift.sites.open(entry.repository, signal),
       readBackstory(shift, claim.task.key, signal),
     ]);
+    await chooseBranch(shift, site, claim, entry);
     // After an interruption, an answer or a review, the branch is this card's own unfinished business.
     const progress = progressOf(shift, claim.task.id);
     const mustBeNew = shift.options.existing === 'refuse' && !progress.read() && backstory.conversation.length === 0;

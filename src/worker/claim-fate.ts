@@ -9,7 +9,7 @@ export type Fate =
   | { by: 'expiry'; untouched: boolean }
   | { by: 'others'; message: string };
 
-const OUR_ENDINGS = ['handed_over', 'failed', 'blocked', 'released'];
+const OUR_ENDINGS = ['handed_over', 'failed', 'blocked', 'question', 'released'];
 const ENDINGS = [...OUR_ENDINGS, 'expired', 'claim_ended', 'cancelled', 'claimed'];
 
 /** `history` is newest first. */

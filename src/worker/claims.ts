@@ -5,17 +5,16 @@ import type { Shift } from './shift.ts';
 
 const MOST_EXCLUDED = 50;
 
-type Chooser = Pick<Shift, 'store' | 'board' | 'project' | 'name' | 'options'>;
+type Chooser = Pick<Shift, 'store' | 'board' | 'project' | 'name' | 'options' | 'team'>;
 
 /** Chooses the next card: one that this name already holds, else the board's first, with failed cards last. */
 export class Claims {
   readonly #shift: Chooser;
   /** Task ids, oldest setback first. Stored, so that cron's next run does not start on the same card. */
   readonly #behind: Memory<string[]>;
-  /** Task id to the card's `updatedAt` as we left it. */
-  readonly #shunned = new Map<string, string | undefined>();
   /** A predecessor, or a claim that was lost, late or delivered twice, may have left us holding a card. */
   #mayHold = true;
+  #preferred: string | undefined;
 
   constructor(shift: Chooser) {
     const { store, board, project, options } = shift;
@@ -31,11 +30,9 @@ export class Claims {
     const tasks = await board.tasks(project.id, { assignee: name });
     const only = tasks.length > 0 && options.task !== undefined && (await board.task(options.task)).id;
     for (const { id } of tasks.filter((task) => !only || task.id === only)) {
-      const reply = await board.claim({ ...this.#request(), task: id }).catch((error: unknown) => {
-        // It was assigned by hand, not claimed.
-        if (!isBoardError(error, 'conflict', 'not-found')) throw error;
-      });
-      if (reply?.claimed) return reply;
+      // It may have been assigned by hand, not claimed.
+      const reply = await this.#claimIfFree(id);
+      if (reply) return reply;
     }
     return undefined;
   }
@@ -43,10 +40,17 @@ export class Claims {
   /** Ask `held` first, each time. */
   async next(): Promise<ClaimReply> {
     this.#mayHold = true;
-    const reply = await this.#ask((request) => this.#shift.board.claim(request), true);
+    const preferred = this.#preferred && (await this.#claimIfFree(this.#preferred));
+    this.#preferred = undefined;
+    const reply = preferred || (await this.#ask((request) => this.#shift.board.claim(request), true));
     // While cards keep coming, a stray claim can wait, and the look for it is saved.
     this.#mayHold = !reply.claimed;
     return reply;
+  }
+
+  /** Makes this the next card, if it is still to be had. */
+  prefer(taskId: string): void {
+    this.#preferred = taskId;
   }
 
   peek(): Promise<ClaimReply> {
@@ -60,23 +64,31 @@ export class Claims {
       if (yields || others.length < before.length)
         this.#behind.write((yields ? [...others, taskId] : others).slice(-MOST_EXCLUDED));
     });
-    if (shunned) this.#shunned.set(taskId, await this.#updatedAt(taskId));
+    if (shunned) this.#shift.team.shunned.set(taskId, await this.#updatedAt(taskId));
   }
 
   async #ask(ask: (request: ClaimRequest) => Promise<ClaimReply>, forReal: boolean): Promise<ClaimReply> {
+    const { shunned, held } = this.#shift.team;
     const excluding = (ids: string[]): Promise<ClaimReply> =>
-      ask({ ...this.#request(), exclude: [...new Set([...ids, ...this.#shunned.keys()])].slice(-MOST_EXCLUDED) });
+      ask({ ...this.#request(), exclude: [...new Set([...ids, ...shunned.keys(), ...held])].slice(-MOST_EXCLUDED) });
     const behind = this.#behind.read() ?? [];
     const reply = await excluding(behind);
-    if (reply.claimed || reply.paused || behind.length + this.#shunned.size === 0) return reply;
+    if (reply.claimed || reply.paused || behind.length + shunned.size === 0) return reply;
     // Nothing else is left, so the failed cards get their next round, and a cancelled one its turn once it has changed.
-    for (const [id, updatedAt] of this.#shunned) {
+    for (const [id, updatedAt] of shunned) {
       const current = await this.#updatedAt(id);
-      if (updatedAt === undefined) this.#shunned.set(id, current);
-      else if (current !== undefined && current !== updatedAt) this.#shunned.delete(id);
+      if (updatedAt === undefined) shunned.set(id, current);
+      else if (current !== undefined && current !== updatedAt) shunned.delete(id);
     }
     if (forReal) this.#behind.forget();
     return excluding([]);
+  }
+
+  async #claimIfFree(task: string): Promise<ClaimReply | undefined> {
+    const reply = await this.#shift.board.claim({ ...this.#request(), task }).catch((error: unknown) => {
+      if (!isBoardError(error, 'conflict', 'not-found')) throw error;
+    });
+    return reply?.claimed ? reply : undefined;
   }
 
   #request(): ClaimRequest {

@@ -67,7 +67,7 @@ export async function endClaim(shift: Shift, entry: Entry, { outcome, facts }: E
     const card = await write((task) => board.release(task, request)).catch(requireConflict);
     if (card) return left(card.blockedReason !== undefined);
     const fate = fateOf(await board.history(id), assignee);
-    if (fate.by === 'us') return left(fate.kind === 'blocked');
+    if (fate.by === 'us') return left(fate.kind === 'blocked' || fate.kind === 'question');
     return { outcome: fate.by === 'others' ? { kind: 'cancelled', reason: fate.message } : why, left: LOST };
   }
 }

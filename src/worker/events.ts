@@ -1,3 +1,4 @@
+import type { Usage } from '../agents/agent.ts';
 import type { Worker } from '../board/records.ts';
 import type { Phase } from '../config/config.ts';
 import type { LandingEvent } from './landing/landing.ts';
@@ -11,10 +12,10 @@ export type Disposition = 'handed-over' | 'given-back' | 'blocked' | 'lost';
 /** All that a worker has to say. `task` is a card's key. */
 export type WorkerEvent =
   | LandingEvent
-  | { type: 'connected'; name: string; board: string; project: string }
+  | { type: 'connected'; name: string; board: string; project: string; jobs: number }
   | { type: 'already-running'; name: string }
   | { type: 'waiting'; profile: string; holder: string }
-  | { type: 'claimed'; task: string; title: string; resumed: boolean }
+  | { type: 'claimed'; task: string; title: string; worker: string; resumed: boolean }
   | { type: 'step'; task: string; step: Step }
   | { type: 'worktree'; task: string; branch: string; path: string }
   | { type: 'run-started'; task: string; run: string; kind: Phase; title: string; sandbox: string }
@@ -32,6 +33,9 @@ export type WorkerEvent =
       branch: string;
       commits: number;
       durationSeconds: number;
+      title: string;
+      agent: string;
+      usage?: Usage;
     }
   | { type: 'idle'; reason: string }
   /** `known`: an earlier worker stored this pause, and reported it then. */

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Usage } from '../agents/agent.ts';
 import type { Claim } from '../board/board.ts';
 import type { Report, Task } from '../board/records.ts';
 import type { Store } from '../store/store.ts';
@@ -14,6 +15,10 @@ export interface Entry {
   /** The board's own time for the claim, which tells it from a later one. */
   claimedAt: string | undefined;
   startedAt: string;
+  /** The one that works it, which may be the fallback. */
+  agent: string;
+  /** Over all its turns so far. */
+  usage?: Usage;
   /** From the moment the attempt is over. The entry is then a letter in the outbox. */
   ending?: Ending;
 }
@@ -40,10 +45,10 @@ export function noFacts(): Facts {
   return { summary: '', commits: [], notes: [] };
 }
 
-export function newEntry({ task, card }: Claim, repository: string | undefined, branch: string): Entry {
+export function newEntry({ task, card }: Claim, place: Pick<Entry, 'repository' | 'branch' | 'agent'>): Entry {
   const { id, key, title } = task;
   const times = { claimedAt: card.claimedAt, startedAt: new Date().toISOString() };
-  return { id: randomUUID(), task: { id, key, title }, repository, branch, ...times };
+  return { id: randomUUID(), task: { id, key, title }, ...place, ...times };
 }
 
 export function writeEntry(store: Store, seat: string, entry: Entry): void {
@@ -53,6 +58,10 @@ export function writeEntry(store: Store, seat: string, entry: Entry): void {
 export function readEntries(store: Store, seat: string): Entry[] {
   const rows = store.all<{ entry: string }>('SELECT entry FROM attempts WHERE seat = ? ORDER BY rowid', seat);
   return rows.map(({ entry }) => JSON.parse(entry) as Entry);
+}
+
+export function seatsInJournal(store: Store): string[] {
+  return store.all<{ seat: string }>('SELECT DISTINCT seat FROM attempts').map(({ seat }) => seat);
 }
 
 export function closeEntry(store: Store, { id }: Entry): void {

@@ -1,151 +1,93 @@
-import { isBoardError } from '../board/board.ts';
 import { expireRunsIfDue } from '../runs/expiry.ts';
-import { acquireProfileLock } from '../runs/profile-lock.ts';
-import type { Latch } from '../store/latch.ts';
-import type { Lock } from '../store/lock.ts';
-import type { WorkerEvent } from './events.ts';
-import { keepAwake } from './keep-awake.ts';
+import { onDuty } from './fallback.ts';
 import { landWaiting } from './landing/queue.ts';
-import { now } from './lease.ts';
-import { findObstacle } from './obstacles.ts';
 import { type Outcome, ruleOf } from './outcome.ts';
-import { persist } from './patience.ts';
-import { currentPause, type Pause } from './pauses.ts';
+import { currentPause } from './pauses.ts';
 import { recover } from './recovery.ts';
-import { acceptRequested } from './served/accepts.ts';
 import type { Shift } from './shift.ts';
-import { type Crew, workCard } from './work-card.ts';
-
-/** Why the loop ended. */
-export interface Closing {
-  reason: string;
-  failed: boolean;
-  outcome?: Outcome;
-}
-
-type Turn = { worked: Outcome } | { paused: Pause } | { idle: string; byBoard?: boolean };
+import type { Closing } from './team.ts';
+import { type Lull, takeTurn } from './turn.ts';
+import type { Crew } from './work-card.ts';
 
 // A stored pause can be lifted by a login that rings nobody.
 const RECHECK_PAUSE_MS = 15_000;
 
-/** Claims and works cards until there are none, the worker is stopped, or it cannot go on. */
-export async function loop(shift: Shift, crew: Crew, wake: Latch): Promise<Closing> {
-  const { options, emit } = shift;
-  const { presence, claims, patience } = crew;
-  const { stop } = patience;
-  const asking = { ...patience, afterStopMs: 0 };
-  let worked = 0;
-  let lastSaid = '';
-  let allowSleep: (() => void) | undefined;
+/** One slot claims and works cards until there are none, it is stopped, or the worker cannot go on. */
+export async function loop(shift: Shift, crew: Crew): Promise<Closing> {
+  const { options, team, emit } = shift;
+  const { presence } = crew;
+  const { stop } = crew.patience;
+  let shownPause: string | undefined;
 
   try {
     await recover(shift, crew, 'ended');
     await landWaiting(shift, crew);
     while (!stop.aborted) {
-      await acceptRequested(shift, crew);
-      const turn = await takeTurn();
-      if ('worked' in turn) {
-        if (turn.worked.kind === 'done') await landWaiting(shift, crew);
-        const closing = afterCard(turn.worked);
-        if (closing) return closing;
-      } else if (options.pollMs === undefined) return closeFor(turn);
-      else await wait(turn, options.pollMs).then(() => landWaiting(shift, crew));
+      const { news } = team;
+      const turn = await takeTurn(shift, crew);
+      const closing = 'worked' in turn ? await afterCard(turn.worked, turn.relayed) : await afterLull(turn, news);
+      if (closing) return closing;
     }
   } catch (error) {
     if (error !== stop.reason && (error as Error).name !== 'AbortError') throw error;
-  } finally {
-    allowSleep?.();
   }
   const outcome = stop.reason as Outcome;
   return { reason: outcome.reason, failed: ruleOf(outcome).fatal ?? false, outcome };
 
-  async function takeTurn(): Promise<Turn> {
-    const obstacle = await findObstacle(shift, stop);
-    if (obstacle) {
-      await recover(shift, crew, 'all');
-      return { paused: obstacle };
-    }
-    const lock = await takeProfile();
-    try {
-      // The last holder may have met a limit.
-      const paused = currentPause(shift);
-      if (paused) return { paused };
-      let askedAt = now();
-      const reply = await persist(asking, async () => {
-        askedAt = now();
-        const held = await claims.held();
-        if (held) return held;
-        // An old attempt's release would otherwise end the new claim.
-        await recover(shift, crew, 'all');
-        askedAt = now();
-        return claims.next();
-      });
-      if (!reply.claimed) return { idle: reply.reason, byBoard: reply.paused };
-      lastSaid = '';
-      allowSleep ??= keepAwake();
-      // An outage here is no reason to keep other workers from the login.
-      const emitAndYield = (event: WorkerEvent): void => {
-        lock?.release();
-        emit(event);
-      };
-      return {
-        worked: await workCard(shift, { ...crew, patience: { ...patience, emit: emitAndYield } }, reply, askedAt),
-      };
-    } catch (error) {
-      const mayChange = options.task !== undefined && options.pollMs !== undefined && isBoardError(error, 'conflict');
-      if (mayChange) return { idle: error.message };
-      throw error;
-    } finally {
-      lock?.release();
-    }
-  }
-
-  async function takeProfile(): Promise<Lock | undefined> {
-    if (options.parallel) return undefined;
-    const { profile } = shift.config;
-    return acquireProfileLock(shift.paths, profile, {
-      holder: shift.name,
-      signal: stop,
-      onWait(holder) {
-        presence.rest('idle', `Waiting for ${holder} to finish with the profile ${profile}`);
-        emit({ type: 'waiting', profile, holder });
-      },
-    });
-  }
-
-  function afterCard(outcome: Outcome): Closing | undefined {
+  async function afterCard(outcome: Outcome, relayed: boolean): Promise<Closing | undefined> {
     const { fatal, pauses } = ruleOf(outcome);
     if (fatal) return { reason: outcome.reason, failed: true, outcome };
-    if (pauses) shift.sites.forget();
+    if (outcome.kind === 'done') await landWaiting(shift, crew);
+    if (pauses) for (const sites of [shift.sites, shift.fallback?.sites]) sites?.forget();
+    team.metPause ||= pauses !== undefined;
+    if (!relayed) team.worked++;
+    team.news++;
     expireRunsIfDue(shift.store, shift.config.logs);
-    if (++worked < options.max || stop.aborted) return undefined;
-    const paused = pauses && currentPause(shift);
-    return paused
-      ? closeFor({ paused })
-      : { reason: worked === 1 ? 'Worked one task' : `Worked ${worked} tasks`, failed: false };
+    return undefined;
   }
 
-  function closeFor(turn: Exclude<Turn, { worked: Outcome }>): Closing {
-    announce(turn);
-    if ('paused' in turn) return { reason: 'Paused', failed: turn.paused.fault };
-    return { reason: turn.byBoard ? 'Paused' : 'No planned task left to claim', failed: false };
+  /** `news` is the team's count from before the board was asked. */
+  async function afterLull(lull: Lull, news: number): Promise<Closing | undefined> {
+    // While another slot has a card, it may yet unlock a card or bring its own back.
+    if (team.othersRest && ('spent' in lull || (options.pollMs === undefined && team.news === news))) {
+      team.closing ??= closeFor(lull);
+      return team.closing;
+    }
+    if ('spent' in lull) presence.rest('idle');
+    else show(lull);
+    if (team.news === news) await team.rest(waitMs(lull), stop);
+    await landWaiting(shift, crew);
+    return undefined;
   }
 
-  async function wait(turn: Exclude<Turn, { worked: Outcome }>, pollMs: number): Promise<void> {
-    allowSleep?.();
-    allowSleep = undefined;
-    announce(turn);
-    await wake.wait('paused' in turn ? Math.min(turn.paused.until - Date.now(), RECHECK_PAUSE_MS) : pollMs, stop);
+  function waitMs(lull: Lull): number {
+    if ('paused' in lull) return Math.min(lull.paused.until - Date.now(), RECHECK_PAUSE_MS);
+    return options.pollMs ?? Number.POSITIVE_INFINITY;
   }
 
-  function announce(turn: Exclude<Turn, { worked: Outcome }>): void {
-    const reason = 'paused' in turn ? turn.paused.reason : turn.idle;
-    const until = 'paused' in turn ? new Date(turn.paused.until).toISOString() : undefined;
-    if ('paused' in turn || turn.byBoard) presence.rest('paused', until ? `${reason} (next try at ${until})` : reason);
+  function closeFor(lull: Lull): Closing {
+    if ('spent' in lull) {
+      const paused = team.metPause && currentPause(onDuty(shift));
+      const reason = team.worked === 1 ? 'Worked one task' : `Worked ${team.worked} tasks`;
+      return paused ? closeFor({ paused }) : { reason, failed: false };
+    }
+    show(lull);
+    if ('paused' in lull) return { reason: 'Paused', failed: lull.paused.fault };
+    return { reason: lull.byBoard ? 'Paused' : 'No planned task left to claim', failed: false };
+  }
+
+  function show(lull: Exclude<Lull, { spent: true }>): void {
+    const reason = 'paused' in lull ? lull.paused.reason : lull.idle;
+    const until = 'paused' in lull ? new Date(lull.paused.until).toISOString() : undefined;
+    const pause = 'paused' in lull || lull.byBoard ? reason : undefined;
+    if (pause) presence.rest('paused', until ? `${reason} (next try at ${until})` : reason);
     else presence.rest('idle');
-    if (reason === lastSaid) return;
-    lastSaid = reason;
-    const known = worked === 0 && !('paused' in turn && turn.paused.fresh);
-    emit('paused' in turn || turn.byBoard ? { type: 'paused', reason, until, known } : { type: 'idle', reason });
+    // The board should show the same for the slots in line.
+    if (pause !== shownPause) team.wakeNext();
+    shownPause = pause;
+    if (reason === team.lastSaid || !(pause || team.othersRest)) return;
+    team.lastSaid = reason;
+    const known = team.worked === 0 && !team.held.size && !('paused' in lull && lull.paused.fresh);
+    emit(pause ? { type: 'paused', reason, until, known } : { type: 'idle', reason });
   }
 }

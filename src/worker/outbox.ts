@@ -1,5 +1,6 @@
 import { isBoardError } from '../board/board.ts';
 import type { Report } from '../board/records.ts';
+import { describeUsage } from './budget.ts';
 import { type ClaimEnd, endClaim } from './end-claim.ts';
 import { type Ending, type Entry, writeEntry } from './journal.ts';
 import { ruleOf } from './outcome.ts';
@@ -57,13 +58,15 @@ function reportOf(shift: Shift, entry: Entry, ending: Ending): Report {
     ...evidence,
     outcome: ruleOf(outcome).report,
     // The notes go first, since a board cuts the end of a long summary.
-    summary: [notes.join('\n'), summary].filter(Boolean).join('\n\n'),
+    summary: [[...notes, ...(entry.usage ? [describeUsage(entry.usage)] : [])].join('\n'), summary]
+      .filter(Boolean)
+      .join('\n\n'),
     failureReason: outcome.kind === 'done' ? undefined : outcome.reason,
     branchName: tip && entry.branch,
     startedAt: entry.startedAt,
     finishedAt,
     durationSeconds: durationSeconds(entry, ending),
-    agent: shift.agent.name,
+    agent: entry.agent,
     workerName: shift.name,
   };
 }

@@ -1,3 +1,4 @@
+import type { Release } from '../board/board.ts';
 import type { Report } from '../board/records.ts';
 
 /** How an attempt ended. The reason is a sentence for the card. */
@@ -12,7 +13,7 @@ export interface Outcome {
 
 export interface Rule {
   /** `fail` counts an attempt, or blocks under `--on-fail blocked`. `none`: the claim is not ours to end. */
-  action: 'hand-over' | 'fail' | 'block' | 'release' | 'none';
+  action: 'hand-over' | 'fail' | 'block' | 'ask' | 'release' | 'none';
   report: Report['outcome'];
   /** The next attempt carries on from this one: it resumes the session, or skips an agent that had finished. */
   resumes?: true;
@@ -40,6 +41,9 @@ export const RULES = {
   refused: { action: 'block', report: 'failed' },
   'no-workspace': { action: 'block', report: 'failed', mayRepeat: true },
 
+  'needs-input': { action: 'ask', report: 'needs_input', resumes: true },
+  'over-budget': { action: 'block', report: 'failed', resumes: true },
+
   repeat: { action: 'release', report: 'failed', resumes: true, yields: true },
   epidemic: { action: 'release', report: 'failed', resumes: true, yields: true, pauses: 'worker' },
   'machine-fault': { action: 'release', report: 'failed', resumes: true, yields: true, pauses: 'worker' },
@@ -47,6 +51,7 @@ export const RULES = {
   'usage-limit': { action: 'release', report: 'usage_limit', resumes: true, pauses: 'login' },
 
   stopped: { action: 'release', report: 'cancelled', resumes: true },
+  'worker-budget': { action: 'release', report: 'cancelled', resumes: true },
   'lease-out': { action: 'release', report: 'cancelled', resumes: true },
   interrupted: { action: 'release', report: 'cancelled', resumes: true },
   superseded: { action: 'none', report: 'cancelled', resumes: true },
@@ -64,13 +69,11 @@ export function ruleOf({ kind }: Pick<Outcome, 'kind'>): Rule {
 }
 
 /** The `outcome` of the release that an ending calls for, if it calls for one. */
-export function releaseOf(
-  outcome: Outcome,
-  onFail: 'planned' | 'blocked',
-): 'failed' | 'blocked' | 'released' | undefined {
+export function releaseOf(outcome: Outcome, onFail: 'planned' | 'blocked'): Release['outcome'] | undefined {
   const releases = {
     fail: onFail === 'planned' ? 'failed' : 'blocked',
     block: 'blocked',
+    ask: 'needs_input',
     release: 'released',
   } as const;
   const { action } = ruleOf(outcome);

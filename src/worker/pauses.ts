@@ -26,7 +26,7 @@ const SLOWEST_PROBE_MS = 3_600_000;
 const SOONEST_RESET_MS = 1000;
 const LATEST_RESET_MS = 8 * 86_400_000;
 
-type Pausable = Pick<Shift, 'store' | 'paths' | 'config' | 'agent' | 'options' | 'seat'>;
+type Pausable = Pick<Shift, 'store' | 'paths' | 'config' | 'agent' | 'options' | 'team'>;
 
 /** The stored pause that holds for this worker now, if any. */
 export function currentPause(shift: Pausable): Pause | undefined {
@@ -37,6 +37,12 @@ export function currentPause(shift: Pausable): Pause | undefined {
     return pause.fault && pause.stamp !== stampOf(shift, scope) ? [] : pause;
   });
   return holding.sort((a, b) => b.until - a.until)[0];
+}
+
+/** The usage limit that the agent's login is at now, if any. */
+export function limitOf(shift: Pausable): Pause | undefined {
+  const pause = slot(shift, 'login').read();
+  return pause && !pause.fault && pause.until > Date.now() ? pause : undefined;
 }
 
 /** Whether this worker's machine had a fault that no attempt has disproved yet. */
@@ -57,7 +63,9 @@ export function notePause(shift: Pausable, outcome: Outcome): void {
   }
   const { pollMs = FIRST_PROBE_MS, usageLimitWaitMs } = shift.options;
   const fault = outcome.kind !== 'usage-limit';
-  const strikes = fault ? (slot(shift, scope).read()?.strikes ?? 0) + 1 : 0;
+  const last = slot(shift, scope).read();
+  // Slots that meet one fault together have made one try.
+  const strikes = fault ? Math.max(1, (last?.strikes ?? 0) + (last && last.until > Date.now() ? 0 : 1)) : 0;
   const resetsIn = (outcome.resetsAt ?? 0) - Date.now();
   const limitMs = resetsIn >= SOONEST_RESET_MS ? Math.min(resetsIn, LATEST_RESET_MS) : usageLimitWaitMs;
   const probeMs = Math.min(Math.min(pollMs, FIRST_PROBE_MS) * 2 ** (strikes - 1), SLOWEST_PROBE_MS);
@@ -74,10 +82,10 @@ export async function liftPauses(store: Store, login?: { profile: string; agent:
 }
 
 function slot(
-  { store, paths, config, agent, options, seat }: Pausable,
+  { store, paths, config, agent, options, team }: Pausable,
   scope: 'login' | 'worker',
 ): Memory<StoredPause> {
-  const path = scope === 'login' ? [config.profile, agent.name, options.provider ?? '', paths.config] : [seat];
+  const path = scope === 'login' ? [config.profile, agent.name, options.provider ?? '', paths.config] : [team.seat];
   return memory(store, 'pause', scope, ...path);
 }
 

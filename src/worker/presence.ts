@@ -5,6 +5,8 @@ import type { Outcome } from './outcome.ts';
 import type { Shift } from './shift.ts';
 
 const WORKING_BEAT_MS = 3000;
+// Each slot's ending rings all the others, so the more slots there are, the more rings one beat answers.
+const RING_DELAY_MS_PER_SLOT = 20;
 
 export interface PresenceHandlers {
   /** The board has ended this worker. */
@@ -31,6 +33,7 @@ export class Presence {
   #state: Heartbeat = { status: 'idle' };
   #held: Held | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #rung: NodeJS.Timeout | undefined;
   #inFlight = 0;
   #owed = false;
   #quietUntil = 0;
@@ -41,7 +44,7 @@ export class Presence {
     this.#id = registered.id;
     this.#idleBeatMs = registered.heartbeatSeconds * 1000;
     this.#handlers = handlers;
-    this.#stopListening = shift.owner.onRing(() => this.beatSoon());
+    this.#stopListening = shift.owner.onRing(() => this.#answerRing());
     this.#schedule();
   }
 
@@ -70,6 +73,15 @@ export class Presence {
     this.#held?.guard.close();
     this.#stopListening();
     clearTimeout(this.#timer);
+    clearTimeout(this.#rung);
+  }
+
+  #answerRing(): void {
+    const beat = (): void => {
+      this.#rung = undefined;
+      this.beatSoon();
+    };
+    this.#rung ??= setTimeout(beat, (this.#shift.options.jobs - 1) * RING_DELAY_MS_PER_SLOT);
   }
 
   #show(state: Heartbeat): void {

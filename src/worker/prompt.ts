@@ -1,5 +1,6 @@
 import type { Task } from '../board/records.ts';
 import type { Backstory, Failure } from './backstory.ts';
+import { QUESTION_MARK } from './question.ts';
 
 export interface Briefing {
   task: Task;
@@ -15,7 +16,7 @@ export interface Briefing {
 }
 
 const SPEAKERS: Record<string, string> = {
-  question: 'You asked',
+  question: 'An agent asked',
   answer: 'The answer',
   feedback: 'A reviewer sent the work back',
 };
@@ -29,13 +30,16 @@ export function promptFor({ task, backstory, branch, verify, continued, resumed,
     `You are in a git worktree on the branch ${branch}. Commit your work there.`,
     continued && 'The branch has earlier work on this task. Read its log, and build on it.',
     'Stay on that branch. Do not push, move other branches or tags, or leave a stash, a merge or a rebase unfinished.',
-    'Nobody is watching, so decide for yourself rather than ask.',
+    'Nobody is watching, so decide for yourself wherever you can.',
+    `Only if you cannot go on without a person, end with a line that starts with "${QUESTION_MARK}" and holds your question.`,
     verify && `Your work goes to review only if this command passes: ${verify}`,
     'End with a short summary of what you did, for the reviewer.',
   ];
+  const answered = backstory.conversation.at(-1)?.kind === 'answer';
+  const lastTurn = answered ? 'Your question has its answer below' : 'Your last turn left the task unfinished';
   const failure = backstory.lastFailure && `## Why the last attempt failed\n\n${quote(backstory.lastFailure)}`;
   return `${paragraphs([
-    resumed && 'Your last turn was cut short. What you had written is committed. Carry on from there.',
+    resumed && `${lastTurn}. What you had written is committed. Carry on from there.`,
     describe(task, backstory),
     mend ?? failure,
     `## How to work\n\n${bullets(rules)}`,

@@ -15,8 +15,8 @@ interface Streak {
 const REPEATS_TO_PAUSE = 2;
 
 /** A failure that spreads from card to card is the machine's: it costs no more attempts, and the third pauses the worker. */
-export function weighRepeats({ store, seat, options }: Shift, entry: Entry, outcome: Outcome): Outcome {
-  const remembered = memory<Streak>(store, 'streak', seat);
+export function weighRepeats({ store, team, options }: Shift, entry: Entry, outcome: Outcome): Outcome {
+  const remembered = memory<Streak>(store, 'streak', team.seat);
   if (outcome.kind === 'done') remembered.forget();
   if (!ruleOf(outcome).mayRepeat) return outcome;
 

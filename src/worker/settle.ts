@@ -58,6 +58,9 @@ export async function settle(
     branch: entry.branch,
     commits: ending.facts.commits.length,
     durationSeconds: durationSeconds(entry, ending),
+    title: entry.task.title,
+    agent: entry.agent,
+    usage: entry.usage,
   });
   return outcome;
 }

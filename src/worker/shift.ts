@@ -1,6 +1,6 @@
 import type { Agent } from '../agents/agent.ts';
 import type { Board, Claim } from '../board/board.ts';
-import type { Project } from '../board/records.ts';
+import type { Mode, Project } from '../board/records.ts';
 import type { Config } from '../config/config.ts';
 import type { Paths } from '../config/paths.ts';
 import { UserError } from '../errors.ts';
@@ -9,16 +9,20 @@ import type { Owner } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
 import type { Provision } from '../workspaces/provided.ts';
 import type { Worktrees } from '../workspaces/worktrees.ts';
+import type { Budget } from './budget.ts';
 import type { WorkerEvent } from './events.ts';
 import type { Destination } from './landing/destination.ts';
 import type { Acceptor } from './served/accepts.ts';
 import type { Uplink } from './served/uplink.ts';
+import type { Team } from './team.ts';
 
-/** All that one worker is handed for its time on a board. */
+
+/** All that one slot of a worker is handed for its time on a board. */
 export interface Shift {
   name: string;
   /** Names the board, the project and the worker's name together. What a worker leaves to its successor is kept under it. */
   seat: string;
+  team: Team;
   options: WorkOptions;
   config: Config;
   paths: Paths;
@@ -28,16 +32,21 @@ export interface Shift {
   project: Project;
   agent: Agent;
   sites: Sites;
+  /** Takes over while `agent` is at its usage limit. */
+  fallback?: { agent: Agent; sites: Sites };
   uplink: Uplink;
   acceptor: Acceptor;
   emit(event: WorkerEvent): void;
 }
 
 export interface WorkOptions {
+  mode: Mode;
   labels: string[];
   minReadiness?: number;
   task?: string;
-  /** How many cards to claim. */
+  /** How many cards to work at once. */
+  jobs: number;
+  /** How many cards to claim, in all slots together. */
   max: number;
   pollMs?: number;
   branchTemplate: string;
@@ -55,6 +64,9 @@ export interface WorkOptions {
   usageLimitWaitMs: number;
   leaseSeconds: number;
   provider?: string;
+  /** For each card, over all its attempts. */
+  budget?: Budget;
+  workerBudget?: Budget;
   /** Changes when the flags or settings do. A pause that they may have caused then no longer holds. */
   fingerprint: string;
 }

@@ -23,9 +23,11 @@ export async function workCard(shift: Shift, crew: Crew, claim: Claim, claimedAt
   const earlier = readEntries(store, seat).find((entry) => entry.task.id === task.id);
   const unfinished = earlier?.claimedAt === claim.card.claimedAt ? earlier : undefined;
   if (earlier && !unfinished) await recoverEntry(shift, crew, earlier, true);
-  const entry = unfinished ?? newEntry(claim, shift.sites.pathFor(claim), branchName(options.branchTemplate, task));
+  const agent = shift.agent.name;
+  const place = { repository: shift.sites.pathFor(claim), branch: branchName(options.branchTemplate, task), agent };
+  const entry = unfinished ? { ...unfinished, agent } : newEntry(claim, place);
   writeEntry(store, seat, entry);
-  emit({ type: 'claimed', task: task.key, title: task.title, resumed: unfinished !== undefined });
+  emit({ type: 'claimed', task: task.key, title: task.title, worker: shift.name, resumed: unfinished !== undefined });
 
   // The first interruption is the reason, whatever follows from it.
   const interruption = new AbortController();

@@ -16,7 +16,8 @@ test('only finished work is handed over, and only a fault of the card is counted
 
       expect([rule.action === 'hand-over', rule.report === 'done']).toEqual([kind === 'done', kind === 'done']);
       if (rule.pauses) expect([release, rule.resumes]).toEqual(['released', true]);
-      if (rule.fatal || rule.resumes || rule.report === 'cancelled') expect(['released', undefined]).toContain(release);
+      if (rule.fatal || rule.report === 'cancelled') expect(['released', undefined]).toContain(release);
+      if (rule.resumes) expect(release).not.toBe('failed');
       // A card that comes straight back would otherwise starve the rest.
       if (release === 'failed') expect([onFail, rule.yields, rule.mayRepeat]).toEqual(['planned', true, true]);
     }),

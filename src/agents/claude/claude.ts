@@ -41,6 +41,7 @@ export function claude(setup: Setup): Backend {
   return {
     program: command[0] ?? '',
     defaultImage: 'vibepod/claude:latest',
+    reports: 'cost',
     tokens: () => [...savedTokens(setup), ...secretValues(settingsEnv(setup))],
     missingLogin: () => missingLogin(setup),
 

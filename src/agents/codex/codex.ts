@@ -33,6 +33,7 @@ export function codex(setup: Setup): Backend {
   return {
     program: command[0] ?? '',
     defaultImage: 'vibepod/codex:latest',
+    reports: 'tokens',
     tokens: () => savedTokens(setup),
     missingLogin: () =>
       needsLogin(setup) && savedTokens(setup).length === 0 ? noLoginMessage(setup, 'OPENAI_API_KEY') : undefined,

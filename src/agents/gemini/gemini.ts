@@ -55,6 +55,7 @@ export function gemini(setup: Setup): Backend {
   return {
     program: command[0] ?? '',
     defaultImage: 'vibepod/gemini:latest',
+    reports: 'tokens',
     tokens: () => [...savedTokens(), ...(provider ? [] : secretValues(variablesOf(setup)))],
     missingLogin: () =>
       authType(setup) === GOOGLE_LOGIN && savedTokens().length === 0

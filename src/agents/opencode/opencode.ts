@@ -71,6 +71,7 @@ export function opencode(setup: Setup): Backend {
   return {
     program: command[0] ?? '',
     defaultImage: 'vibepod/opencode:latest',
+    reports: 'cost',
     tokens,
     missingLogin,
 

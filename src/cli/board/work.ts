@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { EXIT, type ExitCode, UserError } from '../../errors.ts';
 import { withShift } from '../../host/shift.ts';
 import { dryRun } from '../../worker/dry-run.ts';
+import { onDuty } from '../../worker/fallback.ts';
 import { work } from '../../worker/worker.ts';
 import { requireAllowed } from '../allow.ts';
 import { printJson } from '../output.ts';
@@ -19,7 +20,7 @@ export function define(command: Command): void {
     try {
       process.exitCode = await withShift(request, async (shift, connecting): Promise<ExitCode> => {
         if (flags.dryRun) {
-          (flags.json ? printJson : printPlan)(await dryRun(shift));
+          (flags.json ? printJson : printPlan)(await dryRun(onDuty(shift)));
           return EXIT.ok;
         }
         const closing = await work(shift, interrupt, connecting);

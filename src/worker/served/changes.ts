@@ -38,10 +38,10 @@ export function followChanges(shift: Shift, { wake, beat }: Alerts): () => void 
   }
 
   function onChange({ kind, taskKey, worker, offers }: Change): void {
-    if (offers?.some((offer) => offer === 'accept' || offer === 'implement')) wake();
+    if (offers?.some((offer) => offer === 'accept' || offer === shift.options.mode)) wake();
     if (kind !== 'controls') return;
     if (taskKey === undefined && worker === undefined) alertBoth();
-    else if (worker === name || (taskKey !== undefined && shift.uplink.holds(taskKey))) beat();
+    else if (worker?.startsWith(name) || (taskKey !== undefined && shift.uplink.holds(taskKey))) beat();
   }
 
   function alertBoth(): void {

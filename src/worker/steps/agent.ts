@@ -1,5 +1,3 @@
-import type { AgentFault } from '../../agents/agent.ts';
-import { faultInError } from '../../agents/faults.ts';
 import { limitNotice } from '../../agents/limits.ts';
 import { lastLines } from '../../runs/excerpt.ts';
 import { digest } from '../../text/digest.ts';
@@ -8,9 +6,12 @@ import type { Failure } from '../backstory.ts';
 import type { Outcome } from '../outcome.ts';
 import { type Progress, progressOf, sessionDirectory } from '../progress.ts';
 import { describe, promptFor } from '../prompt.ts';
+import { questionIn } from '../question.ts';
+import { judgeFailure, judgeFault, lastWords } from './agent-faults.ts';
 import { type Attempt, save, scrubberFor } from './context.ts';
+import { converse } from './converse.ts';
 import { furnishForAgent } from './furnish.ts';
-import { describeExit, type Finished, type Ran, run } from './run.ts';
+import type { Ran } from './run.ts';
 
 /** Has the agent take its turn, unless it finished one before an interruption. */
 export async function runAgent(attempt: Attempt): Promise<Outcome | undefined> {
@@ -37,7 +38,7 @@ export async function agentTurn(attempt: Attempt, repair?: Failure): Promise<Out
   // A login may have been refreshed during the turn, and its new token printed.
   const said = scrubberFor(attempt)(turn.cutShort ? lastLines(turn.output, 40) : turn.run.result.message);
   const earlier = repair ? facts.summary : '';
-  facts.summary = said;
+  facts.summary = said || earlier;
   if (turn.cutShort?.kind === 'unstoppable') return turn.cutShort;
 
   const trouble = await save(attempt, 'all', oneLine(claim.task.title));
@@ -56,22 +57,19 @@ export async function agentTurn(attempt: Attempt, repair?: Failure): Promise<Out
 
 async function takeTurn(attempt: Attempt, resume: string | undefined, repair: Failure | undefined): Promise<Ran> {
   const { shift, site, claim, backstory, entry, worktree, facts } = attempt;
-  const { agent, sandbox } = site;
+  const { agent } = site;
   const { task } = claim;
   const progress = progressOf(shift, task.id);
   const state = { continued: facts.commits.length > 0, resumed: resume !== undefined, repair };
   const prompt = promptFor({ task, backstory, branch: entry.branch, verify: site.verify?.command, ...state });
-  const enclosure = await worktree.fence('agent');
-  const place = { workspace: worktree.path, sessionDirectory: sessionDirectory(shift, task.id) };
-  const { converse, cleanUp, ...invocation } = await agent.turn({ ...place, prompt, resume }, sandbox);
-  const launch = { ...invocation, ...enclosure, mounts: [...invocation.mounts, ...enclosure.mounts] };
+  const request = { prompt, resume, sessionDirectory: sessionDirectory(shift, task.id) };
   const note = (change: Progress): void => progress.write({ ...progress.read(), ...change });
   note({ finished: undefined });
-  return run(attempt, { kind: 'agent', title: agent.name, sandbox, converse, launch }, (event) => {
+  return converse(attempt, worktree, request, (event) => {
     if (event.type === 'session') note({ session: { id: event.id, agent: agent.name } });
     if (event.type !== 'turn-ended' || !event.result.ok || event.result.fault) return;
     note({ finished: { summary: event.result.message, brief: digest(describe(task, backstory)), from: worktree.tip } });
-  }).finally(cleanUp);
+  });
 }
 
 /** After a turn that the agent calls a success. */
@@ -79,52 +77,12 @@ function judgeWork(attempt: Attempt, from: string): Outcome | undefined {
   const { shift, claim, backstory, worktree, facts } = attempt;
   const limit = worktree.tip === from ? limitNotice(facts.summary) : undefined;
   const unchanged = worktree.tip === backstory.rejected;
-  if (!limit && !unchanged && facts.commits.length > 0) return undefined;
+  const question = questionIn(facts.summary, describe(claim.task, backstory));
+  if (!limit && !question && !unchanged && facts.commits.length > 0) return undefined;
   const progress = progressOf(shift, claim.task.id);
   progress.write({ session: progress.read()?.session });
   if (limit) return judgeFault(attempt, limit);
+  if (question) return { kind: 'needs-input', reason: question };
   const what = unchanged ? 'changed nothing after the review' : 'made no commits';
   return { kind: 'no-commits', reason: `The agent ${what}.${lastWords(facts.summary)}` };
-}
-
-function judgeFailure(attempt: Attempt, { result, exit, spoke }: Finished): Outcome {
-  const { summary } = attempt.facts;
-  const fault = result.fault ?? (spoke || exit.signal ? undefined : faultInError(summary));
-  if (fault) return judgeFault(attempt, fault);
-  const what = spoke ? 'reported an error' : exit.code === 0 ? 'left before its turn had ended' : describeExit(exit);
-  return { kind: 'agent-failed', reason: `The agent ${what}.${lastWords(summary)}` };
-}
-
-function judgeFault({ site, facts }: Attempt, fault: AgentFault): Outcome {
-  const { name } = site.agent;
-  const { profile } = site.config;
-  const said = oneLine(lastLines(facts.summary, 3), 500);
-  switch (fault.kind) {
-    case 'usage-limit':
-      return { kind: 'usage-limit', reason: `${name} has reached its usage limit: ${said}`, resetsAt: fault.resetsAt };
-    case 'login': {
-      const command = `vp login ${name}${profile === 'default' ? '' : ` --profile ${profile}`}`;
-      return {
-        kind: 'login-fault',
-        reason: `${name} could not authenticate (${said}). Check its key, or run: ${command}`,
-      };
-    }
-    case 'credit':
-      return { kind: 'login-fault', reason: `${name} has no credit left (${said}). Add some to its account.` };
-    case 'provider':
-      return {
-        kind: 'login-fault',
-        reason: `${name} cannot reach its model (${said}). Check the network and the provider's status.`,
-      };
-    case 'init':
-      return { kind: 'machine-fault', reason: facts.summary };
-    case 'budget':
-      return { kind: 'agent-failed', reason: `${name} stopped at its budget.` };
-    case 'session-lost':
-      return { kind: 'agent-failed', reason: `The agent lost its session.${lastWords(facts.summary)}` };
-  }
-}
-
-function lastWords(summary: string): string {
-  return summary.trim() ? ` It said: ${oneLine(lastLines(summary, 5).slice(-600), 600)}` : '';
 }

@@ -2,6 +2,8 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { EXIT, UserError } from '../../../errors.ts';
 import type { ShiftRequest } from '../../../host/shift.ts';
 import { DEFAULT_TEMPLATE, namesEachTask, templateProblem } from '../../../worker/branch-name.ts';
+import { type Budget, parseBudget } from '../../../worker/budget.ts';
+import { MOST_JOBS } from '../../../worker/team.ts';
 import { addLaunchOptions } from '../../launch-options.ts';
 import { duration, durationOrNone, nonBlank, repeated, wholeNumber } from '../../values.ts';
 import { boardUrlOption, PROJECT_HELP } from '../options.ts';
@@ -12,6 +14,9 @@ export type WorkFlags = ShiftRequest['flags'] & {
   task?: string;
   once?: boolean;
   max?: number;
+  jobs: number;
+  budget?: Budget;
+  workerBudget?: Budget;
   poll?: number;
   branchTemplate: string;
   existing: 'continue' | 'refuse';
@@ -66,6 +71,10 @@ export function addWorkOptions(command: Command): Command {
     .optionsGroup('The agent:')
     .requiredOption('-a, --agent <name>', 'claude, codex, stub, or one from the config (required)', nonBlank);
   return addLaunchOptions(command)
+    .option('--fallback-agent <name>', 'the agent that takes over while the first is at its usage limit', nonBlank)
+    .option('--budget <amount>', 'block a task that has used this much: dollars (5usd) or tokens (500k, 2m)', budget)
+    .option('--worker-budget <amount>', 'sign off once this worker has used this much', budget)
+    .option('-j, --jobs <count>', 'how many tasks to work at once; implies --parallel', wholeNumber(1, MOST_JOBS), 1)
     .option('--parallel', 'run alongside other workers on the same profile')
     .addOption(
       timed('--usage-limit-wait <duration>', 'the pause after a usage limit that names no reset time', duration, '30m'),
@@ -102,17 +111,21 @@ export function toOptions(flags: WorkFlags): ShiftRequest['options'] {
       EXIT.usage,
     );
   }
+  const max = flags.once || task !== undefined ? 1 : (flags.max ?? Number.POSITIVE_INFINITY);
   return {
-    ...{ minReadiness, task, branchTemplate, existing, onFail, maxAttempts, provider },
+    ...{ max, minReadiness, task, branchTemplate, existing, onFail, maxAttempts, provider },
+    mode: 'implement',
+    budget: flags.budget,
+    workerBudget: flags.workerBudget,
     labels: flags.label ?? [],
-    max: flags.once || task !== undefined ? 1 : (flags.max ?? Number.POSITIVE_INFINITY),
+    jobs: Math.min(flags.jobs, max),
     repairs: flags.repair,
     pollMs: flags.poll,
     keepWorktree: flags.keepWorktree ?? false,
     land: flags.land ?? false,
     timeoutMs: flags.timeout,
     idleTimeoutMs: flags.idleTimeout,
-    parallel: flags.parallel ?? false,
+    parallel: flags.parallel ?? flags.jobs > 1,
     usageLimitWaitMs: flags.usageLimitWait,
     leaseSeconds: Math.round(flags.lease / 1000),
   };
@@ -129,6 +142,12 @@ function template(text: string): string {
   const problem = templateProblem(text.trim());
   if (problem) throw new InvalidArgumentError(problem);
   return text.trim();
+}
+
+function budget(text: string): Budget {
+  const parsed = parseBudget(text);
+  if (parsed) return parsed;
+  throw new InvalidArgumentError('Use dollars, as in 2.50usd, or tokens, as in 500k, 2m or 9000tokens.');
 }
 
 function lease(text: string): number {

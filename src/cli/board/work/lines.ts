@@ -19,8 +19,10 @@ export function boardName(id: string): string {
 export function linesOf(event: WorkerEvent, polling: boolean): Line[] {
   const line = (text: string, tone?: Line['tone']): Line => ({ text: oneLine(text, 2000), tone });
   switch (event.type) {
-    case 'connected':
-      return [line(`Connected to ${boardName(event.board)} as ${event.name}, for project ${event.project}`)];
+    case 'connected': {
+      const jobs = event.jobs > 1 ? `, with ${event.jobs} jobs` : '';
+      return [line(`Connected to ${boardName(event.board)} as ${event.name}, for project ${event.project}${jobs}`)];
+    }
     case 'already-running':
       return [line(`A worker named ${event.name} is running here already, so this one has nothing to do`)];
     case 'waiting':
@@ -74,7 +76,9 @@ export function linesOf(event: WorkerEvent, polling: boolean): Line[] {
   }
 }
 
-function endingText({ task, disposition, branch, reason, counted, durationSeconds }: Ended): string {
+function endingText({ task, outcome, disposition, branch, reason, counted, durationSeconds }: Ended): string {
+  if (outcome === 'needs-input' && disposition === 'blocked')
+    return `${task} has a question (vp board answer ${task}): ${reason}`;
   switch (disposition) {
     case 'handed-over':
       return `Handed ${task} over to Review on branch ${branch} (${reason}, ${formatDuration(durationSeconds * 1000)})`;

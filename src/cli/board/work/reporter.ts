@@ -1,5 +1,8 @@
+import type { Usage } from '../../../agents/agent.ts';
+import { addUsage, NO_USAGE } from '../../../agents/usage.ts';
 import { oneLine } from '../../../text/plain.ts';
 import { localTime } from '../../../text/time.ts';
+import { describeUsage } from '../../../worker/budget.ts';
 import type { WorkerEvent } from '../../../worker/events.ts';
 import { print, printJson } from '../../output.ts';
 import { type Line, linesOf } from './lines.ts';
@@ -23,6 +26,7 @@ export async function createReporter(flags: { json?: boolean; quiet?: boolean; p
   const live = process.stdout.isTTY && !flags.json && !flags.quiet && process.env.TERM !== 'dumb';
   const display = live ? (await import('./terminal.ts')).terminal() : CRON;
   const tally = { handedOver: 0, gaveBack: 0 };
+  let usage: Usage | undefined;
   let connected = false;
 
   function send(event: object, lines: Line[]): void {
@@ -35,6 +39,7 @@ export async function createReporter(flags: { json?: boolean; quiet?: boolean; p
       display.track?.(event);
       connected ||= event.type === 'connected';
       if (event.type === 'ended') tally[event.disposition === 'handed-over' ? 'handedOver' : 'gaveBack']++;
+      if (event.type === 'ended' && event.usage) usage = addUsage(usage ?? NO_USAGE, event.usage);
       if (event.type === 'output' || (flags.quiet && !isNews(event))) return;
       send(
         event.type === 'action' ? { ...event, text: oneLine(event.text, 500) } : event,
@@ -45,7 +50,8 @@ export async function createReporter(flags: { json?: boolean; quiet?: boolean; p
       display.close?.();
       const { handedOver, gaveBack } = tally;
       if (!connected || (flags.quiet && handedOver + gaveBack === 0)) return;
-      send({ type: 'summary', ...tally }, [
+      send({ type: 'summary', ...tally, usage }, [
+        ...(usage ? [{ text: describeUsage(usage) }] : []),
         { text: `Handed over ${handedOver} task(s), gave back ${gaveBack}.`, tone: 'strong' },
       ]);
     },

@@ -14,42 +14,47 @@ const STEPS: Record<Step, string> = {
 
 const TONES = { good: chalk.green, bad: chalk.red, warning: chalk.yellow, strong: chalk.bold, faint: chalk.dim };
 
-/** A log with a spinner under it while a card is worked. Nothing ticks while the worker is idle. */
+interface Live {
+  since: number;
+  step: Step;
+  latest: string;
+}
+
+/** A log with a live line under it for each card being worked. Nothing ticks while the worker is idle. */
 export function terminal(): Display {
   // Taking over stdin would turn Ctrl+C into a key press.
   const spinner = ora({ stream: process.stdout, discardStdin: false, isEnabled: true, hideCursor: false });
-  let card: { task: string; since: number; step: Step; latest: string } | undefined;
+  const cards = new Map<string, Live>();
   let ticker: NodeJS.Timeout | undefined;
 
-  function status(): string {
-    if (!card) return '';
-    const { task, since, step, latest } = card;
-    const head = `${task} · ${STEPS[step]} · ${formatDuration(Math.floor((Date.now() - since) / 1000) * 1000)}`;
-    const room = (process.stdout.columns || 80) - head.length - 6;
-    return latest && room > 8 ? `${head} · ${chalk.dim(oneLine(latest, room))}` : head;
+  function refresh(): void {
+    spinner.text = status(cards);
+    if (cards.size === 0) stop();
+    else if (!ticker) {
+      spinner.start();
+      ticker = setInterval(refresh, 200);
+    }
   }
 
   function stop(): void {
-    card = undefined;
     clearInterval(ticker);
+    ticker = undefined;
     spinner.stop();
   }
 
   return {
     track(event) {
-      if (event.type === 'claimed') {
-        stop();
-        card = { task: event.task, since: Date.now(), step: 'preparing_workspace', latest: '' };
-        spinner.start(status());
-        ticker = setInterval(() => {
-          spinner.text = status();
-        }, 200);
-      } else if (event.type === 'ended') stop();
-      else if (card && event.type === 'step') card = { ...card, step: event.step, latest: '' };
+      if (!('task' in event)) return;
+      const card = cards.get(event.task);
+      if (event.type === 'claimed')
+        cards.set(event.task, { since: Date.now(), step: 'preparing_workspace', latest: '' });
+      else if (event.type === 'ended') cards.delete(event.task);
+      else if (card && event.type === 'step') Object.assign(card, { step: event.step, latest: '' });
       else if (card && event.type === 'action') card.latest = oneLine(event.text.replace(/^> /, ''));
       else if (card && event.type === 'output') {
         card.latest = oneLine(event.text.slice(-1000).trimEnd().split('\n').at(-1) ?? '') || card.latest;
       }
+      if (event.type === 'claimed' || event.type === 'ended') refresh();
     },
     write({ text, tone }) {
       spinner.clear();
@@ -57,4 +62,18 @@ export function terminal(): Display {
     },
     close: stop,
   };
+}
+
+// It fits the screen, since a line that has scrolled away cannot be redrawn.
+function status(cards: Map<string, Live>): string {
+  const width = (process.stdout.columns || 80) - 3;
+  const height = Math.max(2, (process.stdout.rows || 24) - 2);
+  const lines = [...cards].map(([task, { since, step, latest }]) => {
+    const time = formatDuration(Math.floor((Date.now() - since) / 1000) * 1000);
+    const head = oneLine(`${task} · ${STEPS[step]} · ${time}`, width);
+    const room = width - head.length - 3;
+    return latest && room > 8 ? `${head} · ${chalk.dim(oneLine(latest, room))}` : head;
+  });
+  if (lines.length > height) lines.splice(height - 1, lines.length, `and ${lines.length - height + 1} more`);
+  return lines.join('\n  ');
 }
