@@ -18,9 +18,9 @@ import { openNextSite } from '../worker/obstacles.ts';
 import { type Patience, persist } from '../worker/patience.ts';
 import { Uplink } from '../worker/served/uplink.ts';
 import type { Shift, WorkOptions } from '../worker/shift.ts';
-import { createAcceptor } from './acceptor.ts';
 import { seatOf } from '../worker/slots.ts';
 import { Team } from '../worker/team.ts';
+import { createAcceptor } from './acceptor.ts';
 import { findProject, openBoard } from './board.ts';
 import { applyFlags } from './launch.ts';
 import { createSites, type SiteFlags } from './sites.ts';
@@ -122,7 +122,14 @@ export async function withShift<Result>(
     };
     const acceptor = createAcceptor({ board, store, root: usual, flags }, tell);
     const parts = { config, paths, store, owner, board, project, agent, sites, uplink, acceptor, emit: tell };
-    const shift: Shift = { ...parts, name, seat, fallback: relief, team: new Team(seat), options: { ...options, fingerprint } };
+    const shift: Shift = {
+      ...parts,
+      name,
+      seat,
+      fallback: relief,
+      team: new Team(seat),
+      options: { ...options, fingerprint },
+    };
     for (const one of site ? [] : [shift, fallbackOf(shift)]) if (one) await openNextSite(one, interrupt);
     return await use(shift, connecting);
   } finally {

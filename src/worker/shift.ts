@@ -16,7 +16,6 @@ import type { Acceptor } from './served/accepts.ts';
 import type { Uplink } from './served/uplink.ts';
 import type { Team } from './team.ts';
 
-
 /** All that one slot of a worker is handed for its time on a board. */
 export interface Shift {
   name: string;
