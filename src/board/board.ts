@@ -93,10 +93,10 @@ export interface Accepts {
 }
 
 export interface Served {
-  /** Resolves or rejects when the stream ends. Changes from before `onOpen` are not told. */
+  /** Tells the changes that concern a worker, from `onOpen` on. Resolves or rejects when the stream ends. */
   follow(
     project: string,
-    follower: { onOpen(): void; onChange(change: Change): void; signal: AbortSignal },
+    follower: { worker: string; onOpen(): void; onChange(change: Change): void; signal: AbortSignal },
   ): Promise<void>;
   /** Pieces count from 1. Sending one again is harmless. */
   uploadTranscript(

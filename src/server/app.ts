@@ -45,8 +45,10 @@ export function sweepIfDue({ store, feed }: Services): void {
 
 async function answer(services: Services, route: Route, context: Context): Promise<Response> {
   const { store, feed } = services;
-  const caller = identify(services, context, route.access);
+  // A stranger's body is never read, and a token may be revoked while a slow one arrives.
+  identify(services, context, route.access);
   const input = (await readInput(context, route)) as never;
+  const caller = identify(services, context, route.access);
   const call: Call<never> = { ...services, caller, input, context, param: (name) => context.req.param(name) ?? '' };
   const writes = route.method !== 'GET' && route.access !== 'anyone';
   if (route.access !== 'anyone') sweepIfDue(services);

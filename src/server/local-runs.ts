@@ -1,4 +1,4 @@
-import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { type FSWatcher, watch } from 'node:fs';
 import { transcriptFolder } from '../runs/transcript.ts';
 import type { Services } from './route.ts';
 
@@ -7,7 +7,7 @@ const LIVE_RUNS = `SELECT runId, t.projectId, p.key || '-' || t.taskNumber AS ta
   WHERE a.status = 'running' AND runId NOT NULL`;
 
 /** A local run writes its transcript to files and rings no one, so the files are watched. Returns how to stop. */
-export function watchLocalRuns({ store, feed }: Services): () => void {
+export function watchLocalRuns({ store, feed }: Services, onError: (error: unknown) => void): () => void {
   const watchers = new Map<string, FSWatcher>();
   const stopListening = feed.listen((changes) => {
     if (changes.some(({ kind }) => kind === 'transcript')) refresh();
@@ -26,12 +26,13 @@ export function watchLocalRuns({ store, feed }: Services): () => void {
       watchers.delete(id);
     }
     for (const { runId, projectId, taskKey } of live) {
-      const folder = transcriptFolder(store, runId);
-      if (watchers.has(runId) || !existsSync(folder)) continue;
-      watchers.set(
-        runId,
-        watch(folder, () => feed.note({ kind: 'transcript', taskKey, projectId })),
-      );
+      if (watchers.has(runId)) continue;
+      try {
+        const announce = (): void => feed.note({ kind: 'transcript', taskKey, projectId });
+        watchers.set(runId, watch(transcriptFolder(store, runId), announce).on('error', onError));
+      } catch (error) {
+        onError(error);
+      }
     }
   }
 }

@@ -63,8 +63,9 @@ export class Logins {
     return session !== undefined && this.#sessions.has(hashOf(session));
   }
 
-  signOut(context: Context): void {
-    this.#sessions.delete(hashOf(deleteCookie(context, COOKIE) ?? ''));
+  /** Returns whether there was a session. */
+  signOut(context: Context): boolean {
+    return this.#sessions.delete(hashOf(deleteCookie(context, COOKIE) ?? ''));
   }
 
   #start(context: Context): void {

@@ -28,7 +28,7 @@ export async function startServer(options: ServerOptions): Promise<{ port: numbe
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener).listen(options.port, options.host);
   await once(server, 'listening');
   const bell = await listenAsServer(store, feed.rung);
-  const stopWatching = watchLocalRuns(services);
+  const stopWatching = watchLocalRuns(services, onError);
   const timer = setInterval(keepHouse, SWEEP_SECONDS * 1000);
 
   function keepHouse(): void {

@@ -31,7 +31,8 @@ export function withServer(cards, use) {
       return response;
     }
     const call = async (...request) => (await send(...request)).body.json();
-    const follow = async () => (await send('GET /api/events?projectId=VP')).body.on('error', () => {}).resume();
+    const follow = async (worker) =>
+      (await send(`GET /api/events?projectId=VP&worker=${worker}`)).body.on('error', () => {}).resume();
     try {
       return await use({ url, token, send, call, follow, login: { username: 'admin', password: PASSWORD } });
     } finally {

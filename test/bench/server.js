@@ -37,11 +37,16 @@ function row(measure, value, unit = 'ms') {
 async function crowd({ call, follow }, pace, cardMs, limitMs) {
   const claimed = new Set();
   const waits = [];
+  const workers = await Promise.all(
+    Array.from({ length: WORKERS }, async (_, index) => {
+      const name = `worker-${String(index).padStart(3, '0')}`;
+      await follow(name);
+      return (await call('POST /api/workers', { projectId: 'VP', name })).item;
+    }),
+  );
   const began = performance.now();
-  async function work(index) {
-    const assignee = `worker-${index}`;
-    const { item: worker } = await call('POST /api/workers', { projectId: 'VP', name: assignee });
-    await follow();
+  async function work(worker, index) {
+    const assignee = worker.name;
     await sleep((index * cardMs) / WORKERS);
     while (performance.now() - began < limitMs) {
       const asked = performance.now();
@@ -57,7 +62,7 @@ async function crowd({ call, follow }, pace, cardMs, limitMs) {
       await call(`POST /api/ideas/${key}/runs`, { outcome: 'done', workerId: worker.id });
     }
   }
-  await Promise.all(Array.from({ length: WORKERS }, (_, index) => work(index)));
+  await Promise.all(workers.map(work));
   const seconds = (performance.now() - began) / 1000;
   const { review } = (await call('GET /api/board?projectId=VP&column=review')).columns;
   if (review.length !== claimed.size)

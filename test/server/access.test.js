@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { describe, expect, test } from 'vitest';
 import { ROUTES } from '../../src/server/routes.ts';
 import { PASSWORD, served } from './served.js';
@@ -102,6 +104,17 @@ test("another project's tasks and workers cannot be named in a body either", asy
   const { item } = await ok('POST /api/workers', { projectId: 'OT', name: 'w' }, outsider);
   const beat = await ok(`POST /api/workers/${item.id}/heartbeat`, { status: 'working', task: 'VP-1' }, outsider);
   expect(beat.instructions).toEqual([{ type: 'cancel', reason: 'The task does not exist', taskId: 'VP-1' }]);
+});
+
+test('a token that is revoked while its request arrives gets nothing', async () => {
+  const { url, ok, signIn, tokenFor, projects } = await served();
+  const revoked = tokenFor(projects[0]);
+  const headers = { ...bearer(revoked), 'content-type': 'application/json', expect: '100-continue' };
+  const slow = request(`${url}/api/ideas`, { method: 'POST', headers });
+  await once(slow, 'continue');
+  await ok(`POST /api/tokens/${revoked.item.id}/revoke`, undefined, await signIn());
+  const [response] = await once(slow.end('{"title":"Late"}'), 'response');
+  expect(response.resume().statusCode).toBe(401);
 });
 
 describe('the admin', () => {

@@ -9,8 +9,8 @@ import { becomeOwner, ringServers } from '../../src/store/owners.ts';
 import { served } from './served.js';
 
 /** `next(count)` gives the next changes. */
-async function follow(server, headers) {
-  const response = await server.open('GET /api/events?projectId=VP', undefined, headers);
+async function follow(server, headers, query = '') {
+  const response = await server.open(`GET /api/events?projectId=VP${query}`, undefined, headers);
   const unread = [];
   const arrivals = new EventEmitter();
   createInterface({ input: response })
@@ -48,11 +48,31 @@ test("a local process's writes reach the stream, saying whom they concern, and w
   expect([await next(), rings]).toEqual([[cards], 0]);
 
   await Promise.all([new Promise(owner.onRing), server.ok('POST /api/board/VP-1/cancel')]);
-  expect(await next(2)).toContainEqual({ kind: 'controls', taskKey: 'VP-1' });
+  expect(await next(2)).toContainEqual({ kind: 'controls', taskKey: 'VP-1', worker: 'w' });
   await local.stopWorker(worker.id);
   expect(await next(2)).toContainEqual({ kind: 'controls', worker: 'w' });
   await local.pause('VP');
   expect(await next()).toEqual([{ kind: 'controls' }]);
+});
+
+test("a worker's stream leaves out the steps of others", async () => {
+  const server = await served();
+  const { ok } = server;
+  const claim = (assignee, mode) => ok('POST /api/board/claim', { projectId: 'VP', assignee, mode });
+  const page = await follow(server);
+  for (const assignee of ['w#2', 'other']) await server.plan().then(() => claim(assignee));
+  await ok('POST /api/workers', { projectId: 'VP', name: 'other' });
+  while ((await page.next())[0].kind !== 'workers');
+  const { next } = await follow(server, undefined, '&worker=w');
+  await ok('PATCH /api/board/VP-2', { column: 'done' });
+  await ok('POST /api/board/VP-1/handover', { assignee: 'w#2', branchName: 'b' });
+  const control = { kind: 'controls', taskKey: 'VP-1', worker: 'w#2' };
+  expect(await next(2)).toEqual(
+    expect.arrayContaining([control, { kind: 'cards', taskKey: 'VP-1', offers: ['review'] }]),
+  );
+  await claim('w', 'review');
+  await ok('DELETE /api/ideas/VP-1');
+  expect(await next()).toEqual([{ kind: 'controls', taskKey: 'VP-1' }]);
 });
 
 test('many changes at once are told as one', async () => {

@@ -1,10 +1,15 @@
 import type { Store } from '../../store/store.ts';
 import type { Change } from '../board.ts';
 
-type Row = { position: number; kind: Change['kind'] | 'stop' | 'tokens'; projectId: string; subject: string } & {
+interface Row {
+  position: number;
+  kind: Change['kind'] | 'tokens';
+  projectId: string;
+  taskKey: string;
+  worker: string;
   queue: string | null;
   acceptStatus: string | null;
-};
+}
 
 export function lastChange(store: Store): number {
   return store.get<{ position: number | null }>('SELECT max(position) AS position FROM changes')?.position ?? 0;
@@ -15,8 +20,8 @@ export function changesSince(
   store: Store,
   position: number,
 ): { changes: (Change & { projectId: string })[]; tokensChanged: boolean; position: number } {
-  const sql = `SELECT position, kind, c.projectId, subject, queue, acceptStatus FROM changes c LEFT JOIN tasks t
-      ON kind = 'cards' AND t.projectId = c.projectId AND taskNumber = CAST(substr(subject, instr(subject, '-') + 1) AS INTEGER)
+  const sql = `SELECT position, kind, c.projectId, taskKey, worker, queue, acceptStatus FROM changes c LEFT JOIN tasks t
+      ON kind = 'cards' AND t.projectId = c.projectId AND taskNumber = CAST(substr(taskKey, instr(taskKey, '-') + 1) AS INTEGER)
     WHERE position > ? ORDER BY position`;
   const rows = store.all<Row>(sql, position);
   return {
@@ -26,11 +31,17 @@ export function changesSince(
   };
 }
 
-function describe({ kind, subject, queue, acceptStatus }: Row): Change[] {
+function describe({ kind, taskKey, worker, queue, acceptStatus }: Row): Change[] {
   if (kind === 'tokens') return [];
-  if (kind === 'stop') return [{ kind: 'controls', worker: subject }];
   const offers: Change['offers'] = [];
   if (queue !== null) offers.push(queue === '' ? 'implement' : 'review');
   if (acceptStatus === 'pending') offers.push('accept');
-  return [{ kind, taskKey: subject || undefined, offers: offers.length > 0 ? offers : undefined }];
+  return [
+    {
+      kind,
+      taskKey: taskKey || undefined,
+      worker: worker || undefined,
+      offers: offers.length > 0 ? offers : undefined,
+    },
+  ];
 }

@@ -24,8 +24,8 @@ export function remoteAccepts(http: Http, features: () => Promise<Features>): Ac
 
 export function servedRoutes(http: Http): Served {
   return {
-    async follow(projectId, { onOpen, onChange, signal }) {
-      const chunks = await http.stream(api`/events` + query({ projectId }), signal);
+    async follow(projectId, { worker, onOpen, onChange, signal }) {
+      const chunks = await http.stream(api`/events` + query({ projectId, worker }), signal);
       const parser = createParser({
         maxBufferSize: 1024 * 1024,
         onEvent: ({ event, data }) => event === 'change' && onChange(JSON.parse(data)),

@@ -35,8 +35,7 @@ export const ACCESS_ROUTES = [
     'POST /api/auth/logout',
     {},
     ({ logins, feed, context }) => {
-      logins.signOut(context);
-      feed.signedOut();
+      if (logins.signOut(context)) feed.signedOut();
       return SIGNED_OUT;
     },
     ANYONE,

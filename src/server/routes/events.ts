@@ -10,9 +10,9 @@ const KEEP_ALIVE_MS = 15_000;
 const MOST_NAMED = 20;
 const MOST_UNREAD_BYTES = 1024 * 1024;
 
-export const EVENT_ROUTES = [route('GET /api/events', { projectId: optional(text) }, stream)];
+export const EVENT_ROUTES = [route('GET /api/events', { projectId: optional(text), worker: optional(text) }, stream)];
 
-function stream(call: Call<{ projectId?: string }>): Response {
+function stream(call: Call<{ projectId?: string; worker?: string }>): Response {
   const { feed, context, input } = call;
   const outgoing: ServerResponse = context.env.outgoing;
   let projectIds = call.caller.projectIds(input.projectId);
@@ -38,7 +38,9 @@ function stream(call: Call<{ projectId?: string }>): Response {
   const timer = setInterval(send, KEEP_ALIVE_MS, ': keep-alive\n\n');
   const stopListening = feed.listen((changes, accessChanged) => {
     if (accessChanged) checkAccess();
-    const own = coalesce(changes.filter(({ projectId }) => projectIds.includes(projectId)));
+    const own = coalesce(
+      changes.filter((change) => projectIds.includes(change.projectId) && concerns(change, input.worker)),
+    );
     send(
       own
         .map((change) => `event: change\ndata: ${JSON.stringify(change, ['kind', 'taskKey', 'worker', 'offers'])}\n\n`)
@@ -50,6 +52,12 @@ function stream(call: Call<{ projectId?: string }>): Response {
     stopListening();
   });
   return RESPONSE_ALREADY_SENT;
+}
+
+/** A worker hears only of work on offer and of its own controls, so that a crowd's steps are not sent to each of it. */
+function concerns({ kind, worker, offers }: Change, name: string | undefined): boolean {
+  // The names of its further slots begin with its own.
+  return name === undefined || offers !== undefined || (kind === 'controls' && (worker ?? name).startsWith(name));
 }
 
 function coalesce(changes: Change[]): Change[] {

@@ -4,11 +4,11 @@ import { messageOf } from '../../errors.ts';
 import { settleOrphans } from '../../runs/records.ts';
 import { type Memory, memory } from '../../store/memory.ts';
 import { ring } from '../../store/owners.ts';
-import { formatDuration } from '../../text/duration.ts';
 import type { Entry } from '../journal.ts';
 import type { Outcome } from '../outcome.ts';
 import { persist } from '../patience.ts';
 import type { Shift } from '../shift.ts';
+import { withTimeLimit } from '../time-limit.ts';
 import type { Crew } from '../work-card.ts';
 import { land } from './land.ts';
 import { Refusal } from './landing.ts';
@@ -36,20 +36,15 @@ export async function landWaiting(shift: Shift, crew: Crew): Promise<void> {
     const { task, tip, seat, owner } = waiting;
     if (stop.aborted || (seat !== shift.seat && (await ring(shift.store, owner)))) continue;
     const receipt = receiptOf(shift, task.id).read();
-    const settled = receipt?.tip !== tip || (await settle(shift, crew, task, receipt));
+    const settled = receipt?.tip !== tip || (await withTimeLimit(stop, shift.options.timeoutMs, (signal) => settle(shift, crew, task, receipt, signal)));
     if (settled) change(shift, (all) => all.filter((other) => other.task.id !== task.id || other.tip !== tip));
   }
 }
 
 /** False leaves the card on the list, for a later try. */
-async function settle(shift: Shift, crew: Crew, task: Entry['task'], receipt: Receipt): Promise<boolean> {
+async function settle(shift: Shift, crew: Crew, task: Entry['task'], receipt: Receipt, signal: AbortSignal): Promise<boolean> {
   const { options, emit } = shift;
   const { patience, presence } = crew;
-  const limit = new AbortController();
-  const signal = AbortSignal.any([patience.stop, limit.signal]);
-  const timeUp = (): void =>
-    limit.abort({ kind: 'timed-out', reason: `The time limit of ${formatDuration(options.timeoutMs)} was reached.` });
-  const deadline = Number.isFinite(options.timeoutMs) ? setTimeout(timeUp, options.timeoutMs) : undefined;
   try {
     const card = await persist(patience, () => shift.board.card(task.id));
     // Its hand-over may still be in the journal. One that is Done may have a branch left to tidy.
@@ -70,8 +65,6 @@ async function settle(shift: Shift, crew: Crew, task: Entry['task'], receipt: Re
     amendReceipt(shift, task.id, { held: reason });
     emit({ type: 'not-landed', task: task.key, reason });
     return error instanceof Refusal;
-  } finally {
-    clearTimeout(deadline);
   }
 }
 

@@ -28,7 +28,7 @@ export function followChanges(shift: Shift, { wake, beat }: Alerts): () => void 
       const since = Date.now();
       try {
         if (!(await board.features()).extensions?.includes('events')) return;
-        await board.served.follow(project.id, { onOpen: alertBoth, onChange, signal });
+        await board.served.follow(project.id, { worker: name, onOpen: alertBoth, onChange, signal });
       } catch {
         // Claims and heartbeats meet the same outage or refusal, and report it.
       }
@@ -37,11 +37,11 @@ export function followChanges(shift: Shift, { wake, beat }: Alerts): () => void 
     }
   }
 
-  function onChange({ kind, taskKey, worker, offers }: Change): void {
+  function onChange({ kind, worker, offers }: Change): void {
     if (offers?.some((offer) => offer === 'accept' || offer === shift.options.mode)) wake();
     if (kind !== 'controls') return;
-    if (taskKey === undefined && worker === undefined) alertBoth();
-    else if (worker?.startsWith(name) || (taskKey !== undefined && shift.uplink.holds(taskKey))) beat();
+    if (worker === undefined) alertBoth();
+    else beat();
   }
 
   function alertBoth(): void {

@@ -22,7 +22,6 @@ const LAST_WORDS_MS = 2000;
 export class Uplink {
   readonly #board: Board;
   readonly #store: Store;
-  readonly #held = new Set<string>();
   readonly #jobs = new Set<Promise<void>>();
   readonly #closing = new AbortController();
   readonly #closed = new AbortController();
@@ -33,13 +32,7 @@ export class Uplink {
   }
 
   hear(event: WorkerEvent): void {
-    if (event.type === 'claimed') this.#held.add(event.task);
-    else if (event.type === 'ended') this.#held.delete(event.task);
-    else if (event.type === 'run-started') this.#start(() => this.#showRun(event.task, event.run));
-  }
-
-  holds(taskKey: string): boolean {
-    return this.#held.has(taskKey);
+    if (event.type === 'run-started') this.#start(() => this.#showRun(event.task, event.run));
   }
 
   showDiff(taskId: string, source: DiffSource, scrub: Scrub): void {
