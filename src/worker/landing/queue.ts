@@ -36,13 +36,21 @@ export async function landWaiting(shift: Shift, crew: Crew): Promise<void> {
     const { task, tip, seat, owner } = waiting;
     if (stop.aborted || (seat !== shift.seat && (await ring(shift.store, owner)))) continue;
     const receipt = receiptOf(shift, task.id).read();
-    const settled = receipt?.tip !== tip || (await withTimeLimit(stop, shift.options.timeoutMs, (signal) => settle(shift, crew, task, receipt, signal)));
+    const settled =
+      receipt?.tip !== tip ||
+      (await withTimeLimit(stop, shift.options.timeoutMs, (signal) => settle(shift, crew, task, receipt, signal)));
     if (settled) change(shift, (all) => all.filter((other) => other.task.id !== task.id || other.tip !== tip));
   }
 }
 
 /** False leaves the card on the list, for a later try. */
-async function settle(shift: Shift, crew: Crew, task: Entry['task'], receipt: Receipt, signal: AbortSignal): Promise<boolean> {
+async function settle(
+  shift: Shift,
+  crew: Crew,
+  task: Entry['task'],
+  receipt: Receipt,
+  signal: AbortSignal,
+): Promise<boolean> {
   const { options, emit } = shift;
   const { patience, presence } = crew;
   try {
