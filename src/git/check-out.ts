@@ -27,7 +27,12 @@ export async function checkOutFiles(
       gitDir: repository.gitDir,
       workTree: files,
       env: { GIT_INDEX_FILE: index },
-      config: { ...withoutFilters(settings), ...SEE_EVERY_CHANGE, ...(usesLfs && OFFLINE_LFS) },
+      config: {
+        ...withoutFilters(settings),
+        ...SEE_EVERY_CHANGE,
+        'checkout.workers': '0',
+        ...(usesLfs && OFFLINE_LFS),
+      },
       signal,
     });
   await write().catch(async (error: unknown) => {

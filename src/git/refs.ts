@@ -6,7 +6,10 @@ import { git } from './git.ts';
 
 /** The object that a full ref name points at, or undefined when there is no such ref. */
 export async function readRef(repository: Repository, ref: string): Promise<string | undefined> {
-  if (repository.objectFormat !== 'sha1' || fs.existsSync(join(repository.commonDir, 'reftable'))) {
+  const sizeOf = (name: string): number | undefined =>
+    fs.statSync(join(repository.commonDir, name), { throwIfNoEntry: false })?.size;
+  // isomorphic-git parses all packed refs at each call, which soon costs more than the process that it saves.
+  if (repository.objectFormat !== 'sha1' || sizeOf('reftable') !== undefined || (sizeOf('packed-refs') ?? 0) > 32_768) {
     return (await listRefs(repository, [ref])).get(ref);
   }
   const { resolveRef } = await import('./in-process.ts');

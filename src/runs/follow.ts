@@ -29,7 +29,7 @@ export async function* readTranscript(store: Store, run: Run, follow: boolean): 
       const ended = ownerLeft || findRun(store, run.id).status !== 'running';
       const next = partsIn(folder).find((later) => later > part);
       try {
-        for await (const chunk of createReadStream(partFile(folder, part), { start: offset })) {
+        for await (const chunk of createReadStream(partFile(folder, part), { start: offset, highWaterMark: 2 ** 20 })) {
           offset += (chunk as Buffer).length;
           yield chunk as Buffer;
         }

@@ -66,8 +66,8 @@ async function timeAll(machine, time, run, round) {
   await time('task list --agent', ['task', 'list', '--agent', 'none']);
   await time('task status', ['task', 'status', 'VP-1']);
   await time('task logs', ['task', 'logs', run]);
-  await time('task rm', ['task', 'rm', runId(round)]);
-  await time('shell -- true');
+  await time('task rm', ['task', 'rm', runId(round + 1)]);
+  await time('shell', ['shell', '--agent', 'bench', '--', 'true']);
   await time('run', ['run', 'bench', '--', 'idle']);
   await time('init --yes', ['init', '--yes', '--agent', 'bench', '--verify', 'true']);
   machine.run('rm', ['-r', '.vibepod']);
