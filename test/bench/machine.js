@@ -31,7 +31,12 @@ export async function withMachine({ files = 200, refs = 0, commits = 1, env: mor
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'vp-bench-')));
   const repo = join(home, 'app');
   const [configDir, stateDir] = [join(home, '.config/vibepod'), join(home, '.local/state/vibepod')];
-  const env = { HOME: home, PATH: `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`, ...more };
+  const env = {
+    HOME: home,
+    PATH: `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`,
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${home}/no-bus`,
+    ...more,
+  };
   const run = (program, args, options) =>
     execFileSync(program, args, { cwd: repo, env, maxBuffer: 2 ** 30, ...options });
   for (const folder of [repo, configDir]) mkdirSync(folder, { recursive: true });

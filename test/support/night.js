@@ -11,8 +11,7 @@ export async function nightShop(options) {
   const shop = await workshop(options);
   const program = (name, script) =>
     shop.write(`programs/${name}`, `#!/bin/sh\nSHARED=${shop.shared}\n${script}\n`, 0o755);
-  // No test may keep the real machine awake.
-  program('systemd-inhibit', 'exit 1');
+  shop.write('programs/.keep', '');
   shop.env.PATH = `${join(shop.root, 'programs')}:${shop.env.PATH}`;
   const named = (args = []) => (args.includes('--name') ? args : ['--name', 'night', ...args]);
 

@@ -20,7 +20,9 @@ export function scratch({ env: extraEnv, user } = {}) {
   const home = join(root, 'home');
   const configDir = join(home, '.config/vibepod');
   const stateDir = join(home, '.local/state/vibepod');
-  const env = { HOME: home, PATH: SYSTEM_PATH, LANG: 'C.UTF-8', ...extraEnv };
+  // With no system bus to reach, a worker's systemd-inhibit cannot keep the real machine awake.
+  const noBus = { DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${root}/no-bus` };
+  const env = { HOME: home, PATH: SYSTEM_PATH, LANG: 'C.UTF-8', ...noBus, ...extraEnv };
   const started = [];
 
   onTestFinished(async () => {
