@@ -89,6 +89,15 @@ test('links and shims lead to their installations, and the credentials beside th
   });
 });
 
+test("a script on PATH that sets the board's token is hidden, and its neighbours are not", async (context) => {
+  const { at, script, link, launch } = await home(context);
+  const wrapper = script('bin/night', 'export VP_BOARD_TOKEN=vbp_dummy\nvp board work');
+  link('bin/linked', script('dotfiles/night', 'VP_BOARD_TOKEN="vbp_dummy" vp board work'));
+  script('bin/tool', 'echo tool');
+  const result = await launch(`tool; ${readable([wrapper, at('bin/linked')])}`, { host: withPath(at('bin')) });
+  expect(result.stdout).toBe('tool\n');
+});
+
 test("the checkout and vp's folders stay hidden, even on PATH or inside a toolchain", async (context) => {
   const { at, file, script, link, launch } = await home(context);
   script('tools/bin/tool', 'echo tool');
@@ -141,10 +150,11 @@ test("a run started by root cannot read root's files in /etc, nor change its mou
   const upper = dirname(dirname(machine.write('etc/ssh/ssh_host_test_key', 'secret', 0o600)));
   machine.write('etc/shadow', 'secret', 0o640);
   machine.write('etc/cron.d/vp', 'VP_BOARD_TOKEN=secret');
+  machine.write('etc/cron.daily/vp', 'VP_BOARD_TOKEN=secret vp board work');
   machine.write('etc/open', 'open');
   execFileSync('mkdir', [`${upper}-work`]);
   const overlay = `mount -t overlay etc -o lowerdir=/etc,upperdir=${upper},workdir=${upper}-work /etc && exec "$@"`;
-  const files = ['/etc/ssh/ssh_host_test_key', '/etc/shadow', '/etc/cron.d/vp', '/etc/open'];
+  const files = ['/etc/ssh/ssh_host_test_key', '/etc/shadow', '/etc/cron.d/vp', '/etc/cron.daily/vp', '/etc/open'];
   const script = `mount -o remount,rw,bind /etc 2>/dev/null && echo remounted
     for file in /proc/sys/kernel/core_pattern /proc/sysrq-trigger; do [ -w $file ] && echo writable; done
     ${readable(files)}`;

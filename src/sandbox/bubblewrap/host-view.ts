@@ -40,9 +40,9 @@ export function hostView(search: Search): () => HostView {
 
 function survey(search: Search): { view: HostView; layers: Layer[] } {
   const offLimits = search.offLimits.map((path) => realPathOf(path) ?? path);
-  const { roots, links, variables } = discoverToolchains({ ...search, offLimits });
+  const { roots, links, variables, tokenScripts } = discoverToolchains({ ...search, offLimits });
   const home = realPathOf(homedir()) ?? homedir();
-  const hidden = [home, ...offLimits, ...secretsIn(roots)].flatMap((path) => realPathOf(path) ?? []);
+  const hidden = [home, ...offLimits, ...tokenScripts, ...secretsIn(roots)].flatMap((path) => realPathOf(path) ?? []);
   const wanted = [...roots.map((path) => ({ path, shown: true })), ...hidden.map((path) => ({ path, shown: false }))];
 
   const layers: Layer[] = [];

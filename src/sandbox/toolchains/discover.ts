@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { depthOf, isWithin } from '../paths.ts';
 import { findProgram, foldersOf, isProgram } from '../programs.ts';
-import { entriesOf, realPathOf } from './files.ts';
+import { entriesOf, headOf, realPathOf } from './files.ts';
 import { layoutOf, programsNamedBy, rootOfProgram } from './layouts.ts';
 import { LinkTrail } from './links.ts';
 import type { ShellSettings } from './shell-settings.ts';
@@ -14,6 +14,8 @@ export interface Toolchains {
   /** The symbolic links that lead to them, by place. */
   links: Map<string, string>;
   variables: Record<string, string>;
+  /** Programs among them that set the board's token, such as a wrapper for cron. */
+  tokenScripts: string[];
 }
 
 export interface Search {
@@ -23,6 +25,8 @@ export interface Search {
   /** Real paths of the checkout and vp's own folders. Nothing in them is a toolchain. */
   offLimits: string[];
 }
+
+export const SETS_TOKEN = /\bVP_BOARD_TOKEN=["']?\w/;
 
 const SYSTEM = ['/usr', '/etc', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store', '/gnu/store'];
 // The sandbox's own places, and the Windows drives that WSL puts on PATH.
@@ -36,6 +40,7 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
   const system = SYSTEM.flatMap((folder) => trail.follow(folder) ?? []);
   const roots = new Set(system);
   const variables: Record<string, string> = {};
+  const tokenScripts: string[] = [];
   const visited = new Set<string>();
 
   const isSystem = (real: string): boolean =>
@@ -85,7 +90,9 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
       if (/^(s?bin|shims)$/.test(basename(dirname(file)))) addFolder(dirname(file));
       if (!show(rootOfProgram(file))) show(file);
     }
-    programsNamedBy(file).forEach(addProgram);
+    const head = headOf(file);
+    if (SETS_TOKEN.test(head)) tokenScripts.push(file);
+    programsNamedBy(head).forEach(addProgram);
   }
 
   const path = foldersOf(shell.path).filter((folder) => !isBarred(realPathOf(folder) ?? folder));
@@ -102,5 +109,5 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
   const all = [...roots];
   const isInner = (root: string): boolean =>
     all.some((other) => other !== root && isWithin(root, other) && !system.includes(other));
-  return { roots: all.filter((root) => !isInner(root)), links: trail.links, variables };
+  return { roots: all.filter((root) => !isInner(root)), links: trail.links, variables, tokenScripts };
 }

@@ -50,8 +50,7 @@ export function rootOfProgram(file: string): string {
 }
 
 /** The programs that a script names by absolute path: its interpreter, and what a shim hands over to. */
-export function programsNamedBy(file: string): string[] {
-  const head = headOf(file);
+export function programsNamedBy(head: string): string[] {
   if (!head.startsWith('#!')) return [];
   const named = head.matchAll(/(?:^#! *|^\s*exec +|^'''exec' +)(?:["'](\/[^"'$\n]+)["']|(\/[^\s"'$]+))/gm);
   return [...named].map(([, quoted, bare]) => quoted ?? bare ?? '');
