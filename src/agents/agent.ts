@@ -91,7 +91,7 @@ export type AgentFault =
   /** `resetsAt` is in epoch milliseconds. */
   | { kind: 'usage-limit'; resetsAt?: number }
   | { kind: 'login' | 'credit' | 'provider' }
-  /** One of the config's `init` commands failed, so the agent never started. */
+  /** The agent never got going: one of the config's `init` commands failed, or its program did. */
   | { kind: 'init' }
   /** The agent stopped itself at `budgetUsd`. */
   | { kind: 'budget' }

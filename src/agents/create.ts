@@ -9,6 +9,7 @@ import type { Backend, Setup } from './backend.ts';
 import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
 import { custom } from './custom.ts';
+import { noticeFailedStart } from './failed-start.ts';
 import { gemini } from './gemini/gemini.ts';
 import { noticeFailedInit, withInit } from './init.ts';
 import { withoutModelKeys } from './model-keys.ts';
@@ -93,7 +94,7 @@ export function createAgent(request: AgentRequest): Agent {
     loginStamp: () => createHash('sha256').update(secrets().join('\0')).digest('hex').slice(0, 16),
     async turn(turn, sandbox) {
       const own = await backend.turn(turn, sandbox);
-      return { ...complete(own), converse: noticeFailedInit(settings.init, own.converse) };
+      return { ...complete(own), converse: noticeFailedStart(name, noticeFailedInit(settings.init, own.converse)) };
     },
     interactive: async (session, sandbox) => complete(await backend.interactive(session, sandbox)),
     // `init` prepares a project, and a login has none.
