@@ -35,7 +35,11 @@ test("a rework continues on the card's branch if it is the card's own or unused,
   shop.g('branch', 'release');
   shop.g('update-ref', 'refs/remotes/origin/stable', 'HEAD');
   for (const [index, branchName] of ['old/vp-1', 'elsewhere', 'release', 'stable'].entries()) {
-    shop.board.call('PATCH', `/api/board/${keys[index]}`, { column: 'planned', branchName });
+    const replan = () => shop.board.call('PATCH', `/api/board/${keys[index]}`, { column: 'planned' });
+    replan();
+    shop.board.call('POST', '/api/board/claim', { projectId: 'VP', assignee: 'day', task: keys[index] });
+    shop.board.call('POST', `/api/board/${keys[index]}/handover`, { assignee: 'day', branchName });
+    replan();
   }
 
   await shop.work();
