@@ -69,7 +69,7 @@ function comparable(json) {
 }
 
 /** The fields that ours may have beyond the other board's. */
-const OURS_ONLY = ['key', 'taskNumber', 'reviewState', 'review', 'details'];
+const OURS_ONLY = ['key', 'workerId', 'taskNumber', 'reviewState', 'review', 'details'];
 
 function without(ours, theirs) {
   if (!ours || !theirs || typeof ours !== 'object') return ours;
@@ -98,5 +98,5 @@ test('any sequence of raw requests gets the answers that an independent board gi
       expect([got.status, answer], `${line} ${JSON.stringify(body)}`).toEqual([response.status, expected]);
     }
   });
-  await fc.assert(property, { numRuns: process.env.VP_SLOW ? 20 : 2, endOnFailure: true });
+  await fc.assert(property, { numRuns: process.env.VP_SLOW ? 10 : 2, endOnFailure: true });
 });

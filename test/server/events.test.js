@@ -60,13 +60,13 @@ test("a worker's stream leaves out the steps of others", async () => {
   const { ok } = server;
   const claim = (assignee, mode) => ok('POST /api/board/claim', { projectId: 'VP', assignee, mode });
   const page = await follow(server);
-  for (const assignee of ['w#2', 'other']) await server.plan().then(() => claim(assignee));
+  for (const assignee of ['w/2', 'other']) await server.plan().then(() => claim(assignee));
   await ok('POST /api/workers', { projectId: 'VP', name: 'other' });
   while ((await page.next())[0].kind !== 'workers');
   const { next } = await follow(server, undefined, '&worker=w');
   await ok('PATCH /api/board/VP-2', { column: 'done' });
-  await ok('POST /api/board/VP-1/handover', { assignee: 'w#2', branchName: 'b' });
-  const control = { kind: 'controls', taskKey: 'VP-1', worker: 'w#2' };
+  await ok('POST /api/board/VP-1/handover', { assignee: 'w/2', branchName: 'b' });
+  const control = { kind: 'controls', taskKey: 'VP-1', worker: 'w/2' };
   expect(await next(2)).toEqual(
     expect.arrayContaining([control, { kind: 'cards', taskKey: 'VP-1', offers: ['review'] }]),
   );

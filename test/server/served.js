@@ -93,7 +93,7 @@ async function asProgram(machine, logs) {
 /** The program reads the time from a file, which follows this process's held clock. */
 function sharedClock(machine) {
   const tell = () => machine.write('now', String(Date.now()));
-  const setSystemTime = vi.setSystemTime;
+  const setSystemTime = vi.setSystemTime.getMockImplementation?.() ?? vi.setSystemTime;
   const spy = vi.spyOn(vi, 'setSystemTime').mockImplementation((time) => setSystemTime(time) && tell());
   onTestFinished(() => spy.mockRestore());
   const reader = `Date.now = () => Number(require('node:fs').readFileSync(${JSON.stringify(tell())}, 'utf8'));`;

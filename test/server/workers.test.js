@@ -110,3 +110,16 @@ test('a remote worker hears of a card planned while its stream was down, and of 
   await server.ok(`POST /api/workers/${id}/stop`);
   expect(await worker.done).toMatchObject({ code: 0, output: expect.stringContaining('Stopped from the board') });
 });
+
+test('a card is handed over although its uploads hang or are refused, and the stream never opens', async () => {
+  const shop = await workshop({ remote: true });
+  const { board } = shop;
+  board.fail(/mcp-info/, { status: 200, body: { tools: [], extensions: ['events', 'artifacts'] } });
+  board.fail(/events|transcripts/, { hang: true }, 100);
+  board.fail(/diff/, { status: 400 }, 100);
+  await shop.plan();
+  expect(await shop.work(['--once'])).toMatchObject({ code: 0 });
+  expect(board.card('VP-1').column).toBe('review');
+  const tried = board.requests.map(({ path }) => path.split('/').at(-1));
+  expect(tried).toEqual(expect.arrayContaining(['events', 'transcripts', 'diff']));
+});
