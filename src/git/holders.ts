@@ -37,8 +37,13 @@ export async function holdersOf(repository: Repository, ref: string, settings: G
       gitDir,
       path: pathOf(repository, gitDir),
       isCards: existsSync(join(gitDir, CARD_MARK)),
-      busyWith: OPERATIONS.find(([file]) => existsSync(join(gitDir, file)))?.[1],
+      busyWith: operationIn(gitDir),
     }));
+}
+
+/** What a checkout is in the middle of, if anything. */
+export function operationIn(gitDir: string): string | undefined {
+  return OPERATIONS.find(([file]) => existsSync(join(gitDir, file)))?.[1];
 }
 
 async function holds(gitDir: string, ref: string): Promise<boolean> {

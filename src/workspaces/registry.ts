@@ -43,7 +43,7 @@ export function worktreeLock(stateDirectory: string, { commonDir }: Repository, 
   return [join(stateDirectory, 'locks'), `worktree-${digest(commonDir, branch)}`];
 }
 
-export function checkedOutElsewhere(branch: string, path: string): WorktreeRefusal {
+function checkedOutElsewhere(branch: string, path: string): WorktreeRefusal {
   return new WorktreeRefusal(`The branch ${branch} is checked out in ${path}. Switch that checkout to another branch.`);
 }
 

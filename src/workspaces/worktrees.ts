@@ -3,6 +3,8 @@ import { dirname, join } from 'node:path';
 import type { Base } from '../git/base.ts';
 import type { Repository } from '../git/checkout.ts';
 import { currentBase } from '../git/current-base.ts';
+import { git } from '../git/git.ts';
+import { operationIn } from '../git/holders.ts';
 import { isAncestor, readRef } from '../git/refs.ts';
 import { readSettings } from '../git/settings.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -10,14 +12,7 @@ import { acquireLock, type Lock, tryLock } from '../store/lock.ts';
 import { clearAway, createWorktree } from './create.ts';
 import { type Confinement, pointAt } from './fence.ts';
 import { viewOf } from './private-git.ts';
-import {
-  checkedOutElsewhere,
-  findRegistered,
-  type Registration,
-  unregister,
-  WorktreeRefusal,
-  worktreeLock,
-} from './registry.ts';
+import { findRegistered, type Registration, unregister, WorktreeRefusal, worktreeLock } from './registry.ts';
 import { isOnItsBranch, reasonToKeep } from './removable.ts';
 import { type Spare, Spares } from './spares.ts';
 import { Worktree } from './worktree.ts';
@@ -162,8 +157,14 @@ export class Worktrees {
   }
 
   async #requireOurs(kept: Registration, tip: string | undefined): Promise<void> {
-    const { branch, path } = kept;
-    if (dirname(path) !== this.settings.folder) throw checkedOutElsewhere(branch, path);
+    const { branch, path, gitDir } = kept;
+    if (dirname(path) !== this.settings.folder) {
+      throw new WorktreeRefusal(
+        `${branch} has a worktree in another folder, ${path}. Use that --worktree-dir, or run: vp clean`,
+      );
+    }
+    const busyWith = operationIn(gitDir) ?? ((await git(['ls-files', '--unmerged'], { gitDir })) && 'a conflict');
+    if (busyWith) throw new WorktreeRefusal(`Somebody is in the middle of ${busyWith} in ${path}. Finish or abort it.`);
     if (tip && (await isOnItsBranch(kept))) return;
     throw new WorktreeRefusal(`The worktree ${path} is no longer on ${branch}. Switch it back, or remove it.`);
   }

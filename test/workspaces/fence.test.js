@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { nightShop } from '../support/night.js';
 import { KINDS } from '../support/sandboxes.js';
 import { fingerprint, vandalFor } from '../support/vandal.js';
 import { COMMIT, workshop } from '../support/workshop.js';
@@ -160,6 +161,38 @@ test('a branch that the user moves during the run stays theirs, and the work get
 
   const [rescue] = (await shop.show()).card.blockedReason.match(/refs\/vp\/\S+/);
   expect([shop.g('rev-parse', 'vp-1'), shop.g('show', `${rescue}:work.txt`)]).toEqual([theirs, 'VP-1']);
+});
+
+test('when the agent merges a tag that the user prunes meanwhile, its files are still saved', async () => {
+  const shop = await workshop();
+  const gate = shop.gate();
+  shop.setScript(`git merge -q --no-ff old; ${COMMIT}; ${gate.wait}`);
+  shop.g('tag', 'old', shop.g('commit-tree', '-p', 'main', '-m', 'Old', 'main^{tree}'));
+  await shop.plan();
+  const worker = shop.startWork();
+  await gate.reached();
+
+  shop.g('tag', '-d', 'old');
+  shop.g('prune', '--expire=now');
+  gate.open();
+  await worker.done;
+
+  expect((await shop.show()).card.blockedReason).toContain('could not be read');
+  expect([shop.g('show', 'vp-1:work.txt'), shop.g('fsck', '--no-dangling')]).toEqual(['VP-1', '']);
+});
+
+test("an imported pack survives the user's gc before the branch has moved", async () => {
+  const shop = await nightShop({ script: 'for i in $(seq 150); do echo $i > file$i; done' });
+  const gate = shop.gateGit('update-ref*');
+  await shop.plan();
+  const worker = shop.startWork();
+  await gate.reached();
+
+  shop.g('gc', '-q', '--prune=now');
+  gate.open();
+  await worker.done;
+
+  expect([(await shop.show()).card.column, shop.g('show', 'vp-1:file150')]).toEqual(['review', '150']);
 });
 
 test('the user may commit, delete branches and prune while the agent works', async () => {

@@ -108,6 +108,44 @@ test('ignored files, and repositories among them, are not committed', async () =
   expect(shop.g('diff', '--name-only', 'main', 'vp-1')).toBe('work.txt');
 });
 
+test("ignored files that are no tool's output are named in the report, and get a rescue ref", async () => {
+  const script = `mkdir -p src/ignored node_modules; echo lost > src/ignored/u.sh; echo dep > node_modules/x; ${COMMIT}`;
+  const { shop, rescues, reports } = await afterAgent(script, {
+    files: { ...files, '.gitignore': 'ignored\nnode_modules\n' },
+  });
+
+  expect(reports[0].summary).toContain('not on the branch: src/ignored/u.sh');
+  expect(rescues.map((ref) => shop.g('ls-tree', '-r', '--name-only', ref))).toEqual(['src/ignored/u.sh']);
+});
+
+test("a file that git would merely renormalise is not the agent's work", async () => {
+  const shop = await workshop({ script: 'touch old.txt; echo "I could not do it"', files: { 'old.txt': 'a\r\n' } });
+  shop.write(join(shop.repo, '.gitattributes'), '*.txt text\n');
+  shop.g('add', '.gitattributes');
+  shop.g('commit', '-qm', 'Attributes');
+  await shop.plan();
+
+  await shop.work(['--once']);
+
+  expect((await shop.show()).reports).toMatchObject([{ outcome: 'failed', commits: [] }]);
+});
+
+test.for(['merge', 'merge --squash'])(
+  "a person's unfinished `git %s` in a kept worktree blocks the card, untouched",
+  async (command) => {
+    const { shop } = await afterAgent('echo mine > README.md; exit 1');
+    const tree = join(shop.worktrees, 'vp-1');
+    shop.write(join(shop.repo, 'README.md'), 'theirs\n');
+    shop.g('commit', '-qam', 'Theirs');
+    expect(() => shop.git(tree, ...command.split(' '), 'main')).toThrow();
+
+    await shop.work();
+
+    expect((await shop.show()).card.blockedReason).toContain('in the middle of');
+    expect(shop.git(tree, 'status', '--porcelain')).toBe('UU README.md');
+  },
+);
+
 test('as an ordinary user, closed folders and files are saved and cleaned up', async () => {
   const closed =
     'mkdir -p a/deep b ignored/c; echo x | tee a/deep/x b/x x ignored/c/x > src/main.js; chmod 444 a ignored/c src; chmod 0 b x /vp/git/objects /vp/git .';
