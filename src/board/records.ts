@@ -2,6 +2,15 @@ export const COLUMNS = ['ready', 'planned', 'in_progress', 'review', 'pr_ready',
 
 export type Column = (typeof COLUMNS)[number];
 
+export const COLUMN_NAMES: Record<Column, string> = {
+  ready: 'Ready',
+  planned: 'Planned',
+  in_progress: 'In Progress',
+  review: 'Review',
+  pr_ready: 'PR Ready',
+  done: 'Done',
+};
+
 /** What a worker does with the cards that it claims. */
 export type Mode = 'implement' | 'review';
 

@@ -1,16 +1,9 @@
-import type { Automation, Column, Project, ReviewState } from '../../board/records.ts';
+import type { Automation, Project, ReviewState } from '../../board/records.ts';
 import { withNote } from '../../board/rules.ts';
 import { formatDuration } from '../../text/duration.ts';
 import { count } from '../../text/plain.ts';
 
-export const COLUMN_NAMES: Record<Column, string> = {
-  ready: 'Ready',
-  planned: 'Planned',
-  in_progress: 'In Progress',
-  review: 'Review',
-  pr_ready: 'PR Ready',
-  done: 'Done',
-};
+export { COLUMN_NAMES } from '../../board/records.ts';
 
 export function pauseNotice(project: Project, { reason }: Automation): string {
   return `${withNote(`${project.key} is paused`, reason)}\nTo let workers claim again: vp board resume ${project.key}`;
