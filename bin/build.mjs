@@ -32,6 +32,24 @@ await Promise.all(
   ),
 );
 
+// The page shares src/text with the program, but none of its functions that need Node.
+const withoutNode = {
+  name: 'without-node',
+  setup: (bundler) => bundler.onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false })),
+};
+await build({
+  absWorkingDir: root,
+  entryPoints: ['main.tsx', 'page.css', 'index.html', 'icon.svg'].map((file) => `src/web/${file}`),
+  outdir: 'dist/web',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2023',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  plugins: [withoutNode],
+  logLevel: 'warning',
+});
+
 /** As the function that bin/vp calls. In the source, `import.meta.dirname` is dist/. */
 async function writeChunk(path, text) {
   const asScript = {

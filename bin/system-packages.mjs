@@ -13,6 +13,7 @@ export const TEST_PROGRAMS = {
   ...SANDBOX_PROGRAMS,
   podman: { 'apt-get': 'podman runc uidmap fuse-overlayfs', dnf: 'podman runc', pacman: 'podman runc' },
   dockerd: { 'apt-get': 'docker.io', dnf: 'moby-engine', pacman: 'docker' },
+  chromium: { 'apt-get': 'chromium' },
   ip: { 'apt-get': 'iproute2', dnf: 'iproute' },
 };
 

@@ -7,7 +7,7 @@ const LAYERS =
   'cli host web server worker triggers runs workspaces board agents sandbox git config store text errors.ts'.split(' ');
 
 const source = join(PROJECT_ROOT, 'src');
-const files = readdirSync(source, { recursive: true }).filter((file) => /(?<!\.d)\.ts$/.test(file));
+const files = readdirSync(source, { recursive: true }).filter((file) => /(?<!\.d)\.tsx?$/.test(file));
 const imports = files.flatMap((file) =>
   [...readFileSync(join(source, file), 'utf8').matchAll(/\b(?:from |import |import\()'([^'\n]+)'/g)].map(
     ([, target]) => ({ file, target }),

@@ -1,0 +1,140 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Automation, Project, Worker } from '../../board/records.ts';
+import { count } from '../../text/plain.ts';
+import { CardSheet } from '../card/card-sheet.tsx';
+import { Editor } from '../card/editor.tsx';
+import { useAction } from '../data/action.ts';
+import { api, type BoardCard } from '../data/api.ts';
+import { needsPerson, useCards } from '../data/cards.ts';
+import { useEvents } from '../data/changes.ts';
+import { useRoute } from '../data/live.ts';
+import { Problem } from '../problem.tsx';
+import { Sheet } from '../sheet.tsx';
+import { Columns } from './columns.tsx';
+import { TopBar } from './top-bar.tsx';
+import { Workers } from './workers.tsx';
+
+interface Props {
+  project: Project;
+  projects: Project[];
+  place: string;
+}
+
+export function ProjectPage({ project, projects, place }: Props): VNode {
+  const isLost = useEvents(project.id);
+  const { value: cards, error } = useCards(project.id);
+  const crew = useRoute<{ items: Worker[]; automation: Automation }>(
+    `workers?projectId=${project.id}`,
+    ({ kind }) => kind === 'workers' || kind === 'controls',
+  );
+  const action = useAction();
+  const [search, setSearch] = useState('');
+  const [onlyMine, setOnlyMine] = useState(false);
+  const { items: workers = [], automation } = crew.value ?? {};
+  const waiting = cards?.filter(needsPerson) ?? [];
+  const opened = cards?.find(({ key }) => key === place);
+  const close = (): void => location.replace(`#${project.key}`);
+  const automate = (verb: string) => () =>
+    action.run(() => api('POST', `projects/${project.id}/automation/${verb}`, {}));
+
+  useEffect(() => {
+    document.title = `${waiting.length > 0 ? `(${waiting.length}) ` : ''}${project.title} · vp`;
+    localStorage.setItem('project', project.key);
+  }, [waiting.length, project]);
+
+  const lost = isLost && (
+    <p class="notice bad" role="alert">
+      The connection to the board is lost, so this may be out of date. Trying again…
+    </p>
+  );
+  return (
+    <>
+      <TopBar project={project} projects={projects} run={action.run}>
+        {automation?.paused === false && (
+          <button type="button" onClick={automate('pause')}>
+            Pause
+          </button>
+        )}
+        <a class="button primary" href={`#${project.key}-new`}>
+          Add card
+        </a>
+      </TopBar>
+      <main class="project">
+        {lost || <Problem error={error ?? crew.error} />}
+        <Problem error={action.error} />
+        {automation?.paused && (
+          <div class="notice warn row" role="status">
+            <span>
+              <b>Paused.</b> Workers finish their cards and take no more. {automation.reason}
+            </span>
+            <button type="button" onClick={automate('resume')}>
+              Resume
+            </button>
+          </div>
+        )}
+        {cards && (
+          <>
+            <div class="overview">
+              <h1>{headline(cards, waiting)}</h1>
+              <button type="button" aria-pressed={onlyMine} onClick={() => setOnlyMine(!onlyMine)}>
+                Needs me
+              </button>
+              <input
+                type="search"
+                aria-label="Filter cards"
+                placeholder="Filter by title, key or label"
+                value={search}
+                onInput={(event) => setSearch(event.currentTarget.value)}
+              />
+            </div>
+            {crew.value && <Workers project={project} workers={workers} run={action.run} />}
+            <Columns cards={matching(onlyMine ? waiting : cards, search)} workers={workers} run={action.run} />
+          </>
+        )}
+      </main>
+      {opened && cards && (
+        <CardSheet
+          key={opened.id}
+          card={opened}
+          cards={cards}
+          project={project}
+          workers={workers}
+          notice={lost}
+          onClose={close}
+        />
+      )}
+      {cards && !opened && /-\d+$/.test(place) && (
+        <Sheet title={`${place} is not on the board`} onClose={close}>
+          <p class="pane muted">It may have been deleted, or taken off the board.</p>
+        </Sheet>
+      )}
+      {cards && place === `${project.key}-new` && (
+        <Sheet title="New card" onClose={close}>
+          <Editor project={project} cards={cards} onDone={close} />
+        </Sheet>
+      )}
+    </>
+  );
+}
+
+function headline(cards: BoardCard[], waiting: BoardCard[]): string {
+  if (cards.length === 0) return 'Add a card to begin';
+  const questions = waiting.filter(({ question }) => question).length;
+  const toReview = waiting.filter(({ blockedReason }) => !blockedReason).length;
+  const blocked = waiting.length - questions - toReview;
+  const parts = [
+    toReview && `${count(toReview, 'card')} to review`,
+    questions && count(questions, 'question'),
+    blocked && `${blocked} blocked`,
+  ];
+  return parts.filter(Boolean).join(', ') || 'Nothing needs you';
+}
+
+function matching(cards: BoardCard[], search: string): BoardCard[] {
+  const words = search.toLowerCase().split(/\s+/);
+  return cards.filter(({ key, title, labels }) => {
+    const text = [key, title, ...labels].join(' ').toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}

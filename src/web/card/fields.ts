@@ -1,0 +1,49 @@
+// A task as the texts of its form, and back.
+import type { BoardCard, BoardTask } from '../data/api.ts';
+
+export const FIELD_NAMES = {
+  title: 'Title',
+  details: 'Details',
+  acceptanceCriteria: 'Acceptance criteria',
+  labels: 'Labels',
+  dependsOn: 'Depends on',
+  score: 'Readiness',
+  reason: 'Reason for the readiness',
+  repositoryLocalPath: 'Repository folder',
+  repositoryRemoteUrl: 'Repository URL',
+};
+
+export type Field = keyof typeof FIELD_NAMES;
+export type Fields = Record<Field, string>;
+
+export function fieldsOf(task: Partial<BoardTask>, cards: BoardCard[]): Fields {
+  const keyOf = (id: string): string => cards.find(({ ideaId }) => ideaId === id)?.key ?? id;
+  return {
+    title: task.title ?? '',
+    details: task.details ?? '',
+    acceptanceCriteria: task.acceptanceCriteria?.join('\n') ?? '',
+    labels: task.labels?.join(', ') ?? '',
+    dependsOn: task.dependsOn?.map(keyOf).join(', ') ?? '',
+    score: String(task.readinessScore ?? ''),
+    reason: task.readinessReason ?? '',
+    repositoryLocalPath: task.repositoryLocalPath ?? '',
+    repositoryRemoteUrl: task.repositoryRemoteUrl ?? '',
+  };
+}
+
+/** A request's body, with only the fields that were typed in. */
+export function changesOf(typed: Partial<Fields>, current: Fields, projectKey: string): object {
+  const { score, reason, ...rest } = typed;
+  const all = { ...current, ...typed };
+  if (!all.score && (current.score || reason)) throw new Error('Give a readiness from 1 to 10.');
+  return {
+    ...rest,
+    acceptanceCriteria: typed.acceptanceCriteria?.split('\n'),
+    labels: typed.labels?.split(','),
+    dependsOn: typed.dependsOn?.split(/[\s,]+/).map((key) => key.replace(/^\d+$/, `${projectKey}-$&`)),
+    readiness:
+      all.score && (score ?? reason) !== undefined
+        ? { score: Number(all.score), reason: all.reason.trim() || 'Set by hand' }
+        : undefined,
+  };
+}

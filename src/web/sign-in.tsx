@@ -1,0 +1,28 @@
+import type { VNode } from 'preact';
+import { useAction } from './data/action.ts';
+import { api } from './data/api.ts';
+import { Problem } from './problem.tsx';
+
+export function SignIn({ onSignedIn }: { onSignedIn(): void }): VNode {
+  const { submit, error } = useAction();
+  return (
+    <main class="welcome">
+      <img src="icon.svg" alt="" width="44" height="44" />
+      <h1>You are signed out</h1>
+      <p>
+        Open the newest link that <code>vp board serve</code> printed, or enter the board's password if it has one.
+      </p>
+      <form onSubmit={submit((fields) => api('POST', 'auth/login', fields).then(onSignedIn))}>
+        <input name="username" value="admin" autocomplete="username" hidden />
+        <label>
+          Password
+          <input name="password" type="password" autocomplete="current-password" required />
+        </label>
+        <Problem error={error} />
+        <button type="submit" class="primary">
+          Sign in
+        </button>
+      </form>
+    </main>
+  );
+}
