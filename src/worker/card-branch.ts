@@ -24,7 +24,19 @@ export async function chooseBranch(shift: Shift, site: Site, { card }: Claim, en
       emit({ type: 'notice', text });
     }
   }
-  if (!(await readRef(repository, `refs/heads/${entry.branch}`))) madeFor(entry.branch).write(ours);
+  const exists = async (): Promise<boolean> => (await readRef(repository, `refs/heads/${entry.branch}`)) !== undefined;
+  // Issues of two GitHub repositories can have one number. The other card's commits are not this one's work.
+  const owner = madeFor(entry.branch).read() ?? ours;
+  if (
+    owner !== ours &&
+    owner.startsWith(`${board.id} `) &&
+    /\{issue/i.test(shift.options.branchTemplate) &&
+    (await exists())
+  ) {
+    entry.branch = entry.task.key.toLowerCase();
+    writeEntry(store, seat, entry);
+  }
+  if (!(await exists())) madeFor(entry.branch).write(ours);
 }
 
 /** A remote's branch counts, since a push would reach it, and so does a name that git would confuse with this one. */

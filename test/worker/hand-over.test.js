@@ -105,6 +105,15 @@ test('the branch is named for the GitHub issue, or by the template, and starts f
   expect(shop.g('rev-parse', 'vp/002~1')).toBe(shop.g('rev-parse', 'develop'));
 });
 
+test('two cards for the same issue number of different repositories do not share a branch', async () => {
+  const shop = await workshop();
+  for (const name of ['one', 'two']) await shop.plan(name, '--issue', `https://github.com/o/${name}/issues/7`);
+
+  await shop.work();
+
+  expect([shop.g('show', 'issue-7:work.txt'), shop.g('show', 'vp-2:work.txt')]).toEqual(['VP-1', 'VP-2']);
+});
+
 test('--keep-worktree leaves a clean worktree in --worktree-dir', async () => {
   const shop = await workshop();
   await shop.plan();
