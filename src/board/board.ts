@@ -65,6 +65,8 @@ export interface Board {
   cards(project: string, filter?: { column?: Column }): Promise<Card[]>;
   /** Creates a task with its card. */
   add(project: string, fields: TaskFields & { title: string }, column: Column): Promise<Task>;
+  /** Finishes an `add` that was cut short, on a board where that takes several writes. */
+  place?(task: Task, readiness: TaskFields['readiness'], column: Column): Promise<Task>;
   edit(task: string, fields: TaskFields): Promise<Task>;
   move(task: string, column: Column): Promise<Card>;
 

@@ -11,6 +11,12 @@ export const COLUMN_NAMES: Record<Column, string> = {
   done: 'Done',
 };
 
+/** Takes `in_progress`, `In Progress`, `in-progress` and the like. */
+export function findColumn(text: string): Column | undefined {
+  const letters = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+  return COLUMNS.find((name) => letters(name) === letters(text));
+}
+
 /** What a worker does with the cards that it claims. */
 export type Mode = 'implement' | 'review';
 

@@ -5,6 +5,10 @@ import type { Automation, Card, Project } from './records.ts';
 /** Failed attempts that block a task, unless a release names another number. */
 export const MAX_ATTEMPTS = 3;
 
+/** Captures the issue's number. */
+export const ISSUE_LINK = /^https:\/\/github\.com\/[\w.-]+\/[\w.-]+\/issues\/([1-9]\d{0,8})$/;
+export const ISSUE_LINK_FIX = 'Use https://github.com/OWNER/REPO/issues/NUMBER.';
+
 export function nothingToClaim({ mode }: ClaimRequest): ClaimReply {
   return { claimed: false, reason: `No ${mode === 'review' ? 'task in review' : 'planned task'} can be claimed` };
 }

@@ -11,6 +11,8 @@ export const COMMANDS: CommandTree = {
     commands: {
       work: { summary: 'Let an agent work through the Planned cards', load: () => import('./board/work.ts') },
       add: { summary: 'Plan a card', load: () => import('./board/add.ts') },
+      import: { summary: 'Add cards from a plan, or from GitHub issues', load: () => import('./board/import.ts') },
+      export: { summary: "Print a project's cards as a plan", load: () => import('./board/export.ts') },
       list: { summary: "List a project's cards", load: () => import('./board/list.ts') },
       show: { summary: 'Show a card with its history and reports', load: () => import('./board/show.ts') },
       edit: { summary: "Change a card's fields", load: () => import('./board/edit.ts') },

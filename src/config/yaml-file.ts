@@ -48,8 +48,13 @@ const PASTING_FAULTS = [
 
 /** Undefined when there is no such file. */
 export function readYamlFile(path: string): YamlFile | undefined {
-  const text = readText(path)?.replace(/\r\n?/g, '\n');
-  if (text === undefined) return undefined;
+  const text = readText(path);
+  return text === undefined ? undefined : parseYaml(text, path);
+}
+
+/** `path` names the text in errors. */
+export function parseYaml(written: string, path: string): YamlFile {
+  const text = written.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
     ...PARSING,

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Store } from '../../store/store.ts';
 import { BoardError, type TaskFields } from '../board.ts';
 import type { Column, Project, Task } from '../records.ts';
+import { ISSUE_LINK, ISSUE_LINK_FIX } from '../rules.ts';
 import { AS_THE_TASK, newCard, reassign, removeCard } from './cards.ts';
 import { recountDependents, setDependencies } from './dependencies.ts';
 import { PERSON } from './history.ts';
@@ -95,13 +96,8 @@ function isRefined({ details, acceptanceCriteria }: TaskFields): boolean {
 function issueLink(store: Store, card: CardRow, url: string | undefined): Values {
   if (url === undefined) return {};
   if (url === '') return { githubIssueUrl: null, githubIssueNumber: null };
-  const [, number] = /^https:\/\/github\.com\/[\w.-]+\/[\w.-]+\/issues\/([1-9]\d{0,8})$/.exec(url) ?? [];
-  if (!number) {
-    throw new BoardError(
-      'invalid',
-      `"${url}" is not an issue's link. Use https://github.com/OWNER/REPO/issues/NUMBER.`,
-    );
-  }
+  const [, number] = ISSUE_LINK.exec(url) ?? [];
+  if (!number) throw new BoardError('invalid', `"${url}" is not an issue's link. ${ISSUE_LINK_FIX}`);
   const [linked] = selectCards(store, 'p.id = ? AND t.githubIssueUrl = ?', card.projectId, url);
   if (linked && linked.ideaId !== card.ideaId)
     throw new BoardError('conflict', `Task ${linked.key} already links to ${url}.`);

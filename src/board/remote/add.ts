@@ -15,8 +15,15 @@ export async function addTask(http: Http, reference: string, fields: TaskFields,
       if (!isBoardError(error, 'unavailable')) throw error;
       throw extended(error, 'The task may have been created, without a card: look among the ideas on the board first.');
     });
-  const { id, taskNumber } = created.item;
-  const key = `${project.key}-${taskNumber}`;
+  return placeTask(http, { id: created.item.id, key: `${project.key}-${created.item.taskNumber}` }, readiness, column);
+}
+
+export async function placeTask(
+  http: Http,
+  { id, key }: Pick<Task, 'id' | 'key'>,
+  readiness: TaskFields['readiness'],
+  column: Column,
+): Promise<Task> {
   let next = `Mark it ready on the board, then run: vp board move ${key} ${column}`;
   try {
     const { item } = await http.call<{ item: Task }>('POST', api`/ideas/${id}/ready`, 'item', {

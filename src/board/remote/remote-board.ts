@@ -1,7 +1,7 @@
 import { type Board, BoardError, type Claim, type Instruction, isBoardError } from '../board.ts';
 import { cleanEnding, cleanFields, cleanHeartbeat, cleanMessage, cleanNote, cleanReport } from '../clean.ts';
 import type { Automation, Card, Project, Review, ReviewState, Task, Worker } from '../records.ts';
-import { addTask } from './add.ts';
+import { addTask, placeTask } from './add.ts';
 import { remoteAccepts, servedRoutes } from './extensions.ts';
 import { featureDetector } from './features.ts';
 import { connect } from './http.ts';
@@ -95,6 +95,7 @@ export function remoteBoard(address: string, token: string): Board {
     card: async (task) => item(http, api`/board/${task}`),
     cards: (project, filter) => listCards(http, project, filter?.column),
     add: async (project, fields, column) => addTask(http, project, cleanFields(fields), column),
+    place: (task, readiness, column) => placeTask(http, task, readiness, column),
     edit: (task, fields) => keyed<Task>(task, () => patch(api`/ideas/${task}`, cleanFields(fields))),
     move: (task, column) => keyed<Card>(task, () => patch(api`/board/${task}`, { column })),
 

@@ -1,9 +1,11 @@
 // The flags that `add` and `edit` share.
+
 import { type Command, Option } from 'commander';
 import type { Board, TaskFields } from '../../board/board.ts';
 import { isEmbedded } from '../../board/embedded/embedded-board.ts';
 import { expandPath } from '../../config/paths.ts';
-import { UserError } from '../../errors.ts';
+import { REMOTE_FIX, readRemote } from '../../config/remotes.ts';
+import { EXIT, UserError } from '../../errors.ts';
 import { findCheckout } from '../../git/checkout.ts';
 import { repeated, wholeNumber } from '../values.ts';
 import { readText } from './read-text.ts';
@@ -16,6 +18,7 @@ export interface FieldFlags {
   dependsOn?: string[];
   readiness?: number;
   repo?: string;
+  remote?: string;
   issue?: string;
 }
 
@@ -30,6 +33,7 @@ export function addFieldOptions(command: Command): Command {
     .option('--depends-on <key>', 'a task that must be Done first (repeatable)', repeated)
     .option('--readiness <1-10>', 'how ready the task is for an agent', wholeNumber(1, 10))
     .option('--repo <folder>', 'the repository to work in')
+    .option('--remote <url>', "the repository's remote, for workers that have no checkout", remoteUrl)
     .option('--issue <url>', 'the GitHub issue that the task comes from');
 }
 
@@ -41,9 +45,17 @@ export async function readFields(flags: FieldFlags, board: Board): Promise<TaskF
     dependsOn: flags.dependsOn?.flatMap((keys) => keys.split(/[\s,]+/)),
     readiness: flags.readiness ? { score: flags.readiness, reason: 'Set from the command line' } : undefined,
     repositoryLocalPath: flags.repo && (await repository(flags.repo, board)),
+    repositoryRemoteUrl: flags.remote,
     // As copied from a browser, the link may point at a comment.
     githubIssueUrl: flags.issue?.trim().replace(/\/?([?#].*)?$/, ''),
   };
+}
+
+/** Empty clears it. The error does not repeat the address, which may hold a password. */
+export function remoteUrl(text: string): string {
+  const url = text.trim() && readRemote(text);
+  if (url === undefined) throw new UserError(`--remote is not a repository's address. ${REMOTE_FIX}`, EXIT.usage);
+  return url;
 }
 
 async function repository(folder: string, board: Board): Promise<string> {

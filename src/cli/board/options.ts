@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { COLUMNS, type Column } from '../../board/records.ts';
+import { COLUMNS, type Column, findColumn } from '../../board/records.ts';
 import { requireUrl } from '../../config/board-address.ts';
 import { EXIT, messageOf, UserError } from '../../errors.ts';
 import { jsonOption } from '../output.ts';
@@ -23,10 +23,8 @@ export function addBoardOptions(command: Command): Command {
   return command.addOption(boardUrlOption()).addOption(jsonOption());
 }
 
-/** Takes `in_progress`, `In Progress`, `in-progress` and the like. */
 export function column(text: string): Column {
-  const letters = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
-  const match = COLUMNS.find((name) => letters(name) === letters(text));
+  const match = findColumn(text);
   if (match) return match;
   throw new InvalidArgumentError(`Use one of: ${COLUMNS.join(', ')}.`);
 }

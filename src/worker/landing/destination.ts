@@ -1,4 +1,4 @@
-import { requireToken, requireUrl } from '../../config/board-address.ts';
+import { findAccess, PUBLIC_API } from '../../board/github/access.ts';
 import { UserError } from '../../errors.ts';
 import type { Base } from '../../git/base.ts';
 import type { Repository } from '../../git/checkout.ts';
@@ -22,7 +22,6 @@ export interface GitHub {
   headOwner: string;
 }
 
-const PUBLIC_API = 'https://api.github.com';
 // `https://host/owner/repo.git`, `ssh://git@host:22/owner/repo` and `git@host:owner/repo.git`.
 const ADDRESS =
   /^(?:(?:https?|ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/|(?:[^/]*@)?([^/:]+):\/?)([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/;
@@ -40,25 +39,16 @@ export async function findDestination(repository: Repository, base: Base, pullRe
   }
   if (!pullRequests) return { remote };
   if (!base.ref) throw new UserError(`A pull request needs a branch as its base, not ${base.name}. Use --base.`);
-  const access = { api: apiUrl(), token: token() };
+  const { api, token } = findAccess();
+  if (!token)
+    throw new UserError('--pr needs a GitHub token that may write pull requests. Set GITHUB_TOKEN or GH_TOKEN.');
+  const access = { api, token };
   const [target, head] = await Promise.all([
     hosted(repository, settings, upstream?.remote ?? remote, access.api),
     hosted(repository, settings, remote, access.api),
   ]);
   const branch = upstream?.theirs.replace('refs/heads/', '') ?? base.name;
   return { remote, github: { ...access, ...target, base: branch, headOwner: head.owner } };
-}
-
-function token(): string {
-  const name = ['GITHUB_TOKEN', 'GH_TOKEN'].find((variable) => process.env[variable]?.trim());
-  if (name) return requireToken(process.env[name] ?? '', name);
-  throw new UserError('--pr needs a GitHub token that may write pull requests. Set GITHUB_TOKEN or GH_TOKEN.');
-}
-
-function apiUrl(): string {
-  const url = requireUrl(process.env.GITHUB_API_URL || PUBLIC_API, 'GITHUB_API_URL');
-  if (/^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|\/|$))/.test(url)) return url;
-  throw new UserError(`GITHUB_API_URL is ${url}, which would send the token unencrypted. Use https.`);
 }
 
 async function hosted(
