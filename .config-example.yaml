@@ -23,6 +23,9 @@
 ## Ports on this machine's loopback that runs may reach. [example]
 # hostPorts: [5432]
 
+## Git remotes that a worker may clone and push to, for cards that have no checkout here. [example]
+# allowedRemotes: ["git@github.com:acme/app.git"]
+
 # limits:
 ##   The most memory that a container may use.
 #   memory: 8g

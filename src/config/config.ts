@@ -20,6 +20,8 @@ export interface Config {
   network?: string;
   /** Ports on this machine's loopback that runs may reach. */
   hostPorts: number[];
+  /** Git remotes that a worker may keep a clone of. */
+  allowedRemotes: string[];
   /** Limits of a container. */
   limits: { memory: string; processes: number };
   /** Read these two through `configuredCommand`, which keeps a repository's command off the host. */

@@ -3,6 +3,7 @@ import { readToken, readUrl, TOKEN_FIX, URL_FIX, withoutCredentials } from './bo
 import { SANDBOX_KINDS } from './config.ts';
 import { MOUNT_FIX, readMount } from './mounts.ts';
 import { PROFILE_NAME, PROFILE_NAME_FIX } from './profiles.ts';
+import { REMOTE_FIX, readRemote } from './remotes.ts';
 import { choice, list, matching, readBoolean, scalar, seconds, variables, wholeNumber, words } from './values.ts';
 
 export interface About {
@@ -102,6 +103,10 @@ export const SETTINGS = section({
   ),
   hostPorts: setting(list(wholeNumber(1, 65_535)), [], {
     description: "Ports on this machine's loopback that runs may reach.",
+  }),
+  allowedRemotes: setting(list(scalar(REMOTE_FIX, readRemote)), [], {
+    description: 'Git remotes that a worker may clone and push to, for cards that have no checkout here.',
+    show: withoutCredentials,
   }),
   limits: section({
     memory: setting(scalar('Use a size with its unit, such as 512m or 8g.', readSize), '8g', {

@@ -1,12 +1,13 @@
 import type { Card } from '../board/records.ts';
 import { isAllowed, notAllowedMessage } from '../config/allowed-dirs.ts';
-import type { Paths } from '../config/paths.ts';
+import { findPaths, type Paths } from '../config/paths.ts';
 import { UserError } from '../errors.ts';
 import type { WorkerEvent } from '../worker/events.ts';
 import { receiptOf } from '../worker/landing/receipt.ts';
 import { workOf } from '../worker/landing/work-of.ts';
 import type { Acceptor } from '../worker/served/accepts.ts';
 import { type AcceptFlags, accept } from './accept.ts';
+import { isClone } from './clones.ts';
 import { type Desk, locate } from './handed-over.ts';
 
 /** Accepts with the settings that a card was worked with or, if another machine worked it, with the worker's own. */
@@ -15,6 +16,8 @@ export function createAcceptor(own: Desk & { flags: AcceptFlags }, emit: (event:
     async reaches(card) {
       try {
         const { repository, base } = await locate(deskFor(card), card);
+        // A clone has no base of its own to land on.
+        if (isClone(findPaths(), repository.root)) return false;
         return (await workOf(card, repository, base)).head !== undefined;
       } catch (error) {
         if (error instanceof UserError) return false;

@@ -87,6 +87,7 @@ export async function withShift<Result>(
       owner: owner.id,
       forced,
       fallback,
+      allowedRemotes: config.allowedRemotes,
       recycle: options.max > 1,
       onNotice,
     });

@@ -10,6 +10,7 @@ import { configuredCommand } from '../config/repository-command.ts';
 import { UserError } from '../errors.ts';
 import { findBase } from '../git/base.ts';
 import { findRepository, type Repository } from '../git/checkout.ts';
+import { COPIES } from '../git/clone.ts';
 import { chooseSandbox } from '../sandbox/choose.ts';
 import { unconfined } from '../sandbox/none.ts';
 import { Latch } from '../store/latch.ts';
@@ -20,6 +21,7 @@ import { requireLandable } from '../worker/landing/landing.ts';
 import { RepositoryRefusal, type Site, type Sites } from '../worker/shift.ts';
 import { findCopies } from '../workspaces/copies.ts';
 import { Worktrees } from '../workspaces/worktrees.ts';
+import { choosePlace, isClone, isRemote, openClone } from './clones.ts';
 import { applyFlags, type LaunchFlags } from './launch.ts';
 
 export interface SiteFlags extends LaunchFlags {
@@ -46,6 +48,8 @@ export interface SitesRequest {
   forced: string | undefined;
   /** For cards that name no repository. */
   fallback: string | undefined;
+  /** Remotes that may be cloned, for cards with no checkout here. */
+  allowedRemotes?: string[];
   recycle: boolean;
   onNotice(text: string): void;
 }
@@ -69,9 +73,11 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
     if (given === undefined) {
       throw new RepositoryRefusal('The task names no repository. Give it one, or start the worker with --repo.');
     }
-    if (!/^[/~]/.test(given)) throw new RepositoryRefusal(`The task's repository "${given}" is not an absolute path.`);
-    const path = expandPath(given);
-    requireAllowed(path);
+    const remote = isRemote(given);
+    if (!remote && !/^[/~]/.test(given))
+      throw new RepositoryRefusal(`The task's repository "${given}" is not an absolute path.`);
+    const path = remote ? given : expandPath(given);
+    if (!remote) requireAllowed(path);
     const known = recent.get(path);
     if (known && known.until > Date.now()) return known.site;
     const shared = opening.get(path) ?? { site: openAnew(path, signal).finally(() => opening.delete(path)), signal };
@@ -88,9 +94,9 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
   }
 
   async function openAnew(path: string, signal?: AbortSignal): Promise<Site> {
-    const repository = await findRepository(path);
+    const repository = await findRepository(isRemote(path) ? await openClone(request, path, signal) : path);
     if (!repository) throw new RepositoryRefusal(`${path} is not a git repository.`);
-    requireAllowed(repository.root);
+    if (!isRemote(path)) requireAllowed(repository.root);
     const site = await prepare(repository, signal);
     recent.set(path, { site, until: Date.now() + FRESH_FOR_MS });
     return site;
@@ -119,7 +125,9 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
       ? { command, sandbox: config.verifyOn === 'host' ? unconfined(config) : sandbox }
       : undefined;
     const { base } = worktrees.settings;
-    const destination = flags.push || flags.pr ? await findDestination(repository, base, flags.pr ?? false) : undefined;
+    const cloned = isClone(paths, root);
+    const destination =
+      cloned || flags.push || flags.pr ? await findDestination(repository, base, flags.pr ?? false) : undefined;
     const secrets = [...grantedSecrets(config.grants), ...copies.secrets, destination?.github?.token ?? ''].filter(
       Boolean,
     );
@@ -134,6 +142,7 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
       verify,
       worktrees,
       destination,
+      cloned,
       launch: flags,
     };
     if (flags.land) await requireLandable(site);
@@ -144,7 +153,8 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
   async function lenderFor(repository: Repository): Promise<Worktrees> {
     const folder = realPathOf(expandPath(flags.worktreeDir ?? `${repository.root}-worktrees`));
     requireWritable(folder);
-    const base = await findBase(repository, flags.base);
+    const cloned = isClone(paths, repository.root);
+    const base = await findBase(repository, cloned ? `${COPIES}/${flags.base ?? 'HEAD'}` : flags.base);
     // Another path may have led to the same repository meanwhile.
     const made = lenders.get(repository.root);
     if (made) return made;
@@ -155,7 +165,7 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
       owner,
       stateDirectory: paths.state,
       recycle: request.recycle,
-      fetch: flags.fetch,
+      fetch: flags.fetch && !cloned,
       landing: flags.land,
       onNotice,
     });
@@ -168,7 +178,9 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
 
   return {
     open,
-    pathFor: ({ task, card }: Claim) => forced ?? task.repositoryLocalPath ?? card.repositoryLocalPath ?? fallback,
+    pathFor: ({ task, card }: Claim) =>
+      forced ??
+      choosePlace(request, task.repositoryLocalPath ?? card.repositoryLocalPath ?? fallback, task.repositoryRemoteUrl),
     usual: async (signal) => ((forced ?? fallback) ? open(forced ?? fallback, signal) : undefined),
     folders: () => [...lenders.values()].map(({ settings }) => settings.folder),
     with: (other) => createSites({ ...request, flags: other }, lenders),

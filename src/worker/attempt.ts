@@ -12,6 +12,7 @@ import type { Entry, Facts } from './journal.ts';
 import { dispatch } from './landing/dispatch.ts';
 import type { Outcome } from './outcome.ts';
 import { progressOf } from './progress.ts';
+import { adoptBranch, fetchRemote } from './remote-branch.ts';
 import { RepositoryRefusal, type Shift } from './shift.ts';
 import { runAgent } from './steps/agent.ts';
 import { type Attempt, conclude } from './steps/context.ts';
@@ -41,9 +42,11 @@ export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ 
       shift.sites.open(entry.repository, signal),
       readBackstory(shift, claim.task.key, signal),
     ]);
+    if (site.cloned) await fetchRemote(site, signal);
     await chooseBranch(shift, site, claim, entry);
     // After an interruption, an answer or a review, the branch is this card's own unfinished business.
     const progress = progressOf(shift, claim.task.id);
+    if (site.cloned && (await adoptBranch(shift, site, entry.branch)) && progress.read()) progress.write({});
     const mustBeNew = shift.options.existing === 'refuse' && !progress.read() && backstory.conversation.length === 0;
     loan = await site.worktrees.open(entry.branch, { sandbox: site.sandbox, mustBeNew, signal });
     if (!loan.continued || !progress.read()) progress.write({});

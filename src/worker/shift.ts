@@ -82,8 +82,10 @@ export interface Site {
   secrets: string[];
   verify?: Check;
   worktrees: Worktrees;
-  /** With `--push` or `--pr`. */
+  /** With `--push` or `--pr`, and in a clone. */
   destination?: Destination;
+  /** It is the worker's own clone of a remote, and nobody's checkout. */
+  cloned: boolean;
   /** The flags that shape its sandbox and are in no setting. */
   launch: { env: Record<string, string>; overlay: boolean };
 }

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../errors.ts';
+import { messageOf, UserError } from '../../errors.ts';
 import { forkPoint, touches } from '../../git/diff.ts';
 import { push } from '../../git/push.ts';
 import { memory } from '../../store/memory.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Outcome } from '../outcome.ts';
+import { RepositoryRefusal } from '../shift.ts';
 import { type Attempt, scrubberFor } from '../steps/context.ts';
 import type { Destination } from './destination.ts';
 import { SETTINGS_FOLDER } from './landing.ts';
@@ -30,7 +31,7 @@ export async function dispatch(attempt: Attempt): Promise<void> {
   enqueue(shift, entry.task, worktree.tip);
 }
 
-/** A failure here is the remote's and not the card's, so it is reported and the hand-over goes ahead. */
+/** A failure here is the remote's and not the card's, so the hand-over goes ahead, unless only a clone has the work. */
 async function publish(attempt: Attempt, { remote, github }: Destination): Promise<void> {
   const { shift, site, worktree, entry, facts, signal } = attempt;
   const { repository } = site.worktrees.settings;
@@ -38,10 +39,12 @@ async function publish(attempt: Attempt, { remote, github }: Destination): Promi
   const { key: task } = entry.task;
   const commit = worktree.tip;
   let failed = `${branch} was not pushed to ${remote}`;
+  let reachable = !site.cloned;
   try {
     attempt.onStep('handing_over');
     const ours = memory<string[]>(shift.store, 'pushed', repository.commonDir, remote, branch);
     await push(repository, { remote, branch, commit, ours, signal });
+    reachable = true;
     facts.notes.push(`Pushed to ${remote}.`);
     shift.emit({ type: 'pushed', task, branch, remote, commit });
     if (!github) return;
@@ -55,6 +58,8 @@ async function publish(attempt: Attempt, { remote, github }: Destination): Promi
   } catch (error) {
     const why = signal.aborted ? (signal.reason as Outcome).reason : messageOf(error);
     const text = `${failed}: ${oneLine(scrubberFor(attempt)(why), 1000)}`;
+    // A remote that refuses these very commits would refuse them again.
+    if (!reachable) throw /\[remote rejected\]/.test(why) ? new RepositoryRefusal(text) : new UserError(text);
     facts.notes.push(text);
     shift.emit({ type: 'notice', text });
   }
