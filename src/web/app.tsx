@@ -3,6 +3,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Project } from '../board/records.ts';
 import { ProjectPage } from './board/project-page.tsx';
 import { session } from './data/api.ts';
+import { announce } from './data/changes.ts';
 import { useRoute } from './data/live.ts';
 import { NewProject } from './new-project.tsx';
 import { Problem } from './problem.tsx';
@@ -13,6 +14,8 @@ export function App(): VNode {
   const [place, setPlace] = useState(location.hash.slice(1));
   useLayoutEffect(() => {
     session.addEventListener('signed-out', () => setSignedOut(true));
+    // No event tells of a new project.
+    addEventListener('focus', () => announce());
     addEventListener('hashchange', () => setPlace(location.hash.slice(1)));
   }, []);
   return isSignedOut ? <SignIn onSignedIn={() => setSignedOut(false)} /> : <Projects place={place} />;

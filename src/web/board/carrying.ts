@@ -81,6 +81,7 @@ export function useCarrying(cards: BoardCard[], run: Action['run']): Carrying {
       onBlur: () => held && status && release(),
     }),
     onColumn: (column) => ({
+      onDragEnter: (event) => held && event.preventDefault(),
       onDragOver(event) {
         if (!held) return;
         event.preventDefault();

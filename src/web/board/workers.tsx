@@ -35,15 +35,17 @@ export function Workers({ project, workers, run }: { project: Project; workers: 
         return (
           <li key={id}>
             <span class={`dot ${status}`} />
-            <b>{name}</b>
-            <span class="facts">
-              <span>
-                {isStopping ? 'Stopping' : status === 'working' && step ? STEP_NAMES[step] : STATUS_NAMES[status]}
+            <div class="who">
+              <b>{name}</b>
+              <span class="facts">
+                <span>
+                  {isStopping ? 'Stopping' : status === 'working' && step ? STEP_NAMES[step] : STATUS_NAMES[status]}
+                </span>
+                {statusReason && <span>{statusReason}</span>}
+                {taskKey && <a href={`#${taskKey}`}>{taskKey}</a>}
+                {status === 'working' && taskStartedAt && <Elapsed since={taskStartedAt} />}
               </span>
-              {statusReason && <span>{statusReason}</span>}
-              {taskKey && <a href={`#${taskKey}`}>{taskKey}</a>}
-              {status === 'working' && taskStartedAt && <Elapsed since={taskStartedAt} />}
-            </span>
+            </div>
             <button
               type="button"
               class="quiet"

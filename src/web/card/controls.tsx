@@ -27,10 +27,10 @@ export function Controls({ card, project }: { card: BoardCard; project: Project 
   );
   return (
     <>
-      {question && (
+      {(question || readDraft<string>(`answer ${card.ideaId}`)) && (
         <div class="notice warn">
           <p class="prose">
-            <b>The agent asks: </b>
+            <b>{question ? 'The agent asks: ' : 'The question is no longer open. This answer was not sent.'}</b>
             {question}
           </p>
           <Remark card={card} field="answer" />

@@ -5,7 +5,7 @@ import { useAction } from '../data/action.ts';
 import { api, type BoardCard, type BoardTask } from '../data/api.ts';
 import { useDraft } from '../data/draft.ts';
 import { Problem } from '../problem.tsx';
-import { changesOf, FIELD_NAMES, type Field, type Fields, fieldsOf } from './fields.ts';
+import { changesOf, FIELD_NAMES, type Field, type Fields, fieldsOf, repositoryOf } from './fields.ts';
 
 interface Draft {
   typed: Partial<Fields>;
@@ -30,9 +30,7 @@ export function Editor({ project, cards, task, onDone }: Props): VNode {
   const [isPlanned, setPlanned] = useState(true);
   const { submit, error } = useAction();
   const draft = kept ?? { typed: {}, seen: {} };
-  const repositoryLocalPath =
-    project.repositoryLocalPath ?? cards.find((card) => card.repositoryLocalPath)?.repositoryLocalPath;
-  const current = fieldsOf(task ?? { repositoryLocalPath }, cards);
+  const current = fieldsOf(task ?? repositoryOf(project, cards), cards);
   const clashes = (Object.keys(draft.typed) as Field[]).filter(
     (name) => task && current[name] !== draft.seen[name] && current[name] !== draft.typed[name],
   );
@@ -47,7 +45,8 @@ export function Editor({ project, cards, task, onDone }: Props): VNode {
   }
 
   async function add(): Promise<void> {
-    const inherited = project.repositoryLocalPath ? {} : { repositoryLocalPath };
+    // The board fills in a project's own repository, unless the card names another.
+    const inherited = project.repositoryLocalPath ? {} : repositoryOf(project, cards);
     const fields = changesOf({ ...inherited, ...draft.typed }, current, project.key);
     const id = draft.createdId ?? (await api<Reply>('POST', 'ideas', { ...fields, projectId: project.id })).item.id;
     setDraft({ ...draft, createdId: id });

@@ -1,4 +1,5 @@
 // A task as the texts of its form, and back.
+import type { Project } from '../../board/records.ts';
 import type { BoardCard, BoardTask } from '../data/api.ts';
 
 export const FIELD_NAMES = {
@@ -45,5 +46,18 @@ export function changesOf(typed: Partial<Fields>, current: Fields, projectKey: s
       all.score && (score ?? reason) !== undefined
         ? { score: Number(all.score), reason: all.reason.trim() || 'Set by hand' }
         : undefined,
+  };
+}
+
+/** What a new card starts with: the project's repository or, if it has none, that of its newest card. */
+export function repositoryOf(
+  project: Project,
+  cards: BoardCard[],
+): Pick<BoardTask, 'repositoryLocalPath' | 'repositoryRemoteUrl'> {
+  if (project.repositoryLocalPath) return { repositoryLocalPath: project.repositoryLocalPath };
+  const [newest] = cards.toSorted((a, b) => b.taskNumber - a.taskNumber);
+  return {
+    repositoryLocalPath: newest?.repositoryLocalPath ?? '',
+    repositoryRemoteUrl: newest?.repositoryRemoteUrl ?? '',
   };
 }

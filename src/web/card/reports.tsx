@@ -72,7 +72,13 @@ function RunReport({ report }: { report: StoredReport }): VNode {
               <span class="pill bad">{verifyExitCode ? `Exit code ${verifyExitCode}` : 'Did not finish'}</span>
             )}
           </summary>
-          <pre class="log">{report.verifyOutput ?? 'It printed nothing.'}</pre>
+          <pre
+            class="log"
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: the keys must be able to scroll it
+            tabIndex={0}
+          >
+            {report.verifyOutput ?? 'It printed nothing.'}
+          </pre>
         </details>
       )}
     </article>

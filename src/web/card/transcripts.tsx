@@ -73,6 +73,8 @@ function Transcript({ card, id }: { card: BoardCard; id: string }): VNode {
         ref={log}
         class="log"
         role="log"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keys must be able to scroll it
+        tabIndex={0}
         aria-live="off"
         aria-label="Transcript"
         onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {

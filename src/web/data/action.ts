@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { announce } from './changes.ts';
 
 export interface Action {
   run(work: () => Promise<unknown>): Promise<void>;
@@ -17,6 +18,8 @@ export function useAction(): Action {
       await work();
       setState({ isBusy: false });
     } catch (error) {
+      // What the person acted on may have been out of date.
+      announce();
       setState({ isBusy: false, error: error as Error });
     }
   }

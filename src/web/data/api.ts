@@ -1,6 +1,6 @@
 import type { Card, Task } from '../../board/records.ts';
 
-export type BoardCard = Card & { taskNumber: number };
+export type BoardCard = Card & { taskNumber: number; repositoryRemoteUrl?: string };
 export type BoardTask = Task & { updatedAt: string };
 
 /** Fires `signed-out` when the board no longer knows this browser. */
