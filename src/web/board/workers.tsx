@@ -17,7 +17,7 @@ export function Workers({ project, workers, run }: { project: Project; workers: 
   if (workers.length === 0) {
     return (
       <p class="muted">
-        No worker is running. Start one with <code>vp board work {project.key} --poll 2m</code>
+        No worker is running. Start one with <code>vp board work {project.key} --agent claude --poll 2m</code>
       </p>
     );
   }

@@ -43,7 +43,7 @@ export function CardSheet({ card, cards, project, workers, notice, onClose }: Pr
     <Sheet title={card.title} above={above} onClose={onClose}>
       <div class="controls">
         {notice || <Problem error={error} />}
-        <Controls card={card} project={project} />
+        <Controls card={card} />
       </div>
       <nav class="views" aria-label="Views of the card">
         {VIEWS.map((name) => (

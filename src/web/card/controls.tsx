@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { COLUMN_NAMES, COLUMNS, type Project } from '../../board/records.ts';
+import { COLUMN_NAMES, COLUMNS } from '../../board/records.ts';
 import { useAction } from '../data/action.ts';
 import { type BoardCard, writeCard } from '../data/api.ts';
 import { isHandedOver } from '../data/cards.ts';
@@ -14,7 +14,7 @@ const REMARKS = {
 };
 
 /** What a person can do with the card as it stands. */
-export function Controls({ card, project }: { card: BoardCard; project: Project }): VNode {
+export function Controls({ card }: { card: BoardCard }): VNode {
   const { run, isBusy, error } = useAction();
   const [open, setOpen] = useState(readDraft(`feedback ${card.ideaId}`) ? 'rework' : '');
   const { accept, question, blockedReason } = card;
@@ -54,8 +54,7 @@ export function Controls({ card, project }: { card: BoardCard; project: Project 
             'A worker is verifying and merging the branch.'
           ) : (
             <>
-              Waiting for a worker to merge the branch. If none is running:{' '}
-              <code>vp board work {project.key} --once</code>
+              Waiting for a worker to merge the branch. With none running, use <code>vp board accept {card.key}</code>
             </>
           )}
         </p>
