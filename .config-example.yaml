@@ -91,7 +91,7 @@
 
 # repositories:
 ##   The path of your checkout.
-#   ~/src/app:
+#   ~/src/shop:
 ##     Variables for setup, the agent and verify. [example]
 #     env: { TZ: UTC }
 ##     Host paths for setup, the agent and verify, as SOURCE[:TARGET][:ro]. [example]

@@ -3,7 +3,19 @@ import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
 
-const SUITES = ['drain', 'large', 'containers', 'start', 'controls', 'memory', 'idle', 'claim', 'jobs', 'commands'];
+const SUITES = [
+  'drain',
+  'large',
+  'containers',
+  'start',
+  'controls',
+  'memory',
+  'idle',
+  'claim',
+  'jobs',
+  'commands',
+  'server',
+];
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((name) => !SUITES.includes(name));
 if (unknown) throw new Error(`There is no suite "${unknown}". Choose from: ${SUITES.join(', ')}.`);

@@ -44,13 +44,13 @@ export default async function containers() {
   }
 }
 
-/** The same files, with the entrypoint and the home that the peer expects of an image. */
+/** The same files, with an entrypoint that waits, as the peer expects. A bare `sleep` would cost it ten seconds a stop. */
 function peerImage(kind, tar, env) {
   const name = 'localhost/vp-peer:latest';
-  const changes = ['ENTRYPOINT ["sleep","infinity"]', 'ENV PATH=/usr/bin:/bin'].flatMap((change) => [
-    '--change',
-    change,
-  ]);
+  const changes = [
+    `ENTRYPOINT ${JSON.stringify(['sh', '-c', 'trap exit TERM; sleep infinity & wait'])}`,
+    'ENV PATH=/usr/bin:/bin',
+  ].flatMap((change) => ['--change', change]);
   execFileSync(kind, ['import', ...changes, tar, name], {
     env: { PATH: '/usr/sbin:/usr/bin:/sbin:/bin', ...env },
     stdio: 'pipe',
