@@ -50,6 +50,12 @@
 ## How long an agent may be silent before a note says so. 0 turns the note off. [repository]
 # idleSeconds: 1200
 
+# notify:
+##   A shell command to run on a hand-over, block, question or pause. It gets the event as JSON on stdin. [example]
+#   command: notify-send vp "$VP_TEXT"
+##   An address to post the same events to, such as a Slack or Discord webhook. [example]
+#   webhook: https://hooks.example.com/your-secret
+
 # logs:
 ##   How many days transcripts are kept.
 #   keepDays: 30

@@ -22,6 +22,7 @@ ask() {
 }
 
 finish() {
+  [ -z "$VP_STUB_VERDICT" ] || end_turn false "$VP_STUB_VERDICT"
   case $VP_TASK_KEY in
     '' | *[!A-Za-z0-9_-]*) key=task ;;
     *) key=$VP_TASK_KEY ;;

@@ -5,6 +5,7 @@ import { plainInvocation } from './custom.ts';
 import script from './stub.sh';
 
 const SCRIPTS = ['report-and-finish', 'ask-then-finish', 'permission-then-finish', 'crash', 'hang', 'usage-limit'];
+const FEEDBACK = 'The stub wants one more line.';
 
 /** A scripted stand-in for Claude Code, for trying things without spending a run. */
 export function stub({ env, ikwid }: Setup): Backend {
@@ -21,6 +22,7 @@ export function stub({ env, ikwid }: Setup): Backend {
       ...plainInvocation(['sh', '-c', script, 'stub'], {
         VP_STUB_SCRIPT: /^[ \t]*stub:[ \t]*([\w-]{1,64})[ \t]*$/im.exec(prompt)?.[1]?.toLowerCase() ?? usual,
         VP_STUB_SCRIPTS: SCRIPTS.join(', '),
+        VP_STUB_VERDICT: verdictFor(prompt),
         VP_STUB_EXIT: setting('VP_STUB_EXIT'),
         VP_STUB_SESSION: resume ?? crypto.randomUUID(),
       }),
@@ -30,4 +32,12 @@ export function stub({ env, ikwid }: Setup): Backend {
       throw new UserError('The stub has no terminal interface. Try it with: vp board work --agent stub');
     },
   };
+}
+
+/** As a reviewer it approves, though a card that says `stub-review: rework` is first sent back once. */
+function verdictFor(prompt: string): string {
+  const mark = [...prompt.matchAll(/"(VERDICT-[0-9a-f]+): WORD"/g)].at(-1)?.[1];
+  if (!mark) return '';
+  const sendsBack = /^[ \t]*stub-review:[ \t]*rework[ \t]*$/im.test(prompt) && !prompt.includes(FEEDBACK);
+  return sendsBack ? `${FEEDBACK}\\n${mark}: rework` : `The stub has no objection.\\n${mark}: approve`;
 }

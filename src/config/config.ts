@@ -36,6 +36,7 @@ export interface Config {
   verifyOn: 'sandbox' | 'host';
   sessionExitSeconds: number;
   idleSeconds: number;
+  notify: { command?: string; webhook?: string };
   logs: { keepDays: number; totalMegabytes: number; runMegabytes: number };
   agents: Record<string, AgentConfig>;
   providers: Record<string, ProviderConfig>;

@@ -144,6 +144,17 @@ export const SETTINGS = section({
     description: 'How long an agent may be silent before a note says so. 0 turns the note off.',
     repository: true,
   }),
+  notify: section({
+    command: optional(shellCommand, {
+      description:
+        'A shell command to run on a hand-over, block, question or pause. It gets the event as JSON on stdin.',
+      show: 'nothing',
+    }),
+    webhook: optional(scalar('Use the whole address, starting with https:// or http://.', readWebhook), {
+      description: 'An address to post the same events to, such as a Slack or Discord webhook.',
+      show: 'nothing',
+    }),
+  }),
   logs: section({
     keepDays: setting(wholeNumber(1, 36_500), 30, { description: 'How many days transcripts are kept.' }),
     totalMegabytes: setting(wholeNumber(1, 10_000_000), 2048, { description: 'The size of all transcripts together.' }),
@@ -174,6 +185,10 @@ function section<Shape extends z.core.$ZodShape>(shape: Shape): z.ZodMiniPrefaul
 
 function named<Entry>(entry: z.ZodMiniType<Entry>, name: RegExp, fix: string): z.ZodMiniType<Record<string, Entry>> {
   return z.prefault(z.record(z.string().check(z.regex(name)), entry, fix), {});
+}
+
+function readWebhook(text: string): string | undefined {
+  return /^https?:\/\/\S+$/i.test(text.trim()) && URL.canParse(text.trim()) ? text.trim() : undefined;
 }
 
 function readSize(text: string): string | undefined {

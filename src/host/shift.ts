@@ -14,6 +14,7 @@ import { machineName } from '../worker/enlist.ts';
 import type { WorkerEvent } from '../worker/events.ts';
 import { fallbackOf } from '../worker/fallback.ts';
 import { leaseMarginMs } from '../worker/lease.ts';
+import { Notifier } from '../worker/notify/notifier.ts';
 import { openNextSite } from '../worker/obstacles.ts';
 import { type Patience, persist } from '../worker/patience.ts';
 import { Uplink } from '../worker/served/uplink.ts';
@@ -74,6 +75,9 @@ export async function withShift<Result>(
     const connecting = { ms, stop: interrupt, afterStopMs: 0, emit };
     const here = forced ?? (request.project === undefined ? await findCheckout(process.cwd()) : undefined);
     const project = await persist(connecting, () => findProject(board, request.project, here));
+    if (options.mode === 'review' && !(await persist(connecting, () => board.features())).reviews) {
+      throw new UserError(`The board at ${board.id} has no reviews. Upgrade it, or use: vp board review`);
+    }
     const fallback = project.repositoryLocalPath;
     const usual = forced ?? fallback;
     if (usual && existsSync(usual)) await request.requireAllowed(paths, usual);
@@ -92,7 +96,7 @@ export async function withShift<Result>(
       onNotice,
     });
     closers.push(sites.close);
-    const name = flags.name ?? `${agent.name}@${machineName()}`;
+    const name = flags.name ?? `${agent.name}${options.mode === 'review' ? '-review' : ''}@${machineName()}`;
     const site = await sites.usual(interrupt);
     const relief = second && { agent: second, sites: sites.with(secondFlags) };
     await relief?.sites.usual(interrupt);
@@ -117,9 +121,12 @@ export async function withShift<Result>(
     const seat = seatOf({ board, project }, name);
     const uplink = new Uplink(board, store);
     closers.push(() => uplink.close());
+    const notifier = new Notifier({ config, store, seat, name, project, emit });
+    closers.push(() => notifier.close());
     const tell = (event: WorkerEvent): void => {
       uplink.hear(event);
       emit(event);
+      notifier.hear(event);
     };
     const acceptor = createAcceptor({ board, store, root: usual, flags }, tell);
     const parts = { config, paths, store, owner, board, project, agent, sites, uplink, acceptor, emit: tell };

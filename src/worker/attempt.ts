@@ -13,6 +13,7 @@ import { dispatch } from './landing/dispatch.ts';
 import type { Outcome } from './outcome.ts';
 import { progressOf } from './progress.ts';
 import { adoptBranch, fetchRemote } from './remote-branch.ts';
+import { review } from './review/review.ts';
 import { RepositoryRefusal, type Shift } from './shift.ts';
 import { runAgent } from './steps/agent.ts';
 import { type Attempt, conclude } from './steps/context.ts';
@@ -43,6 +44,7 @@ export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ 
       readBackstory(shift, claim.task.key, signal),
     ]);
     if (site.cloned) await fetchRemote(site, signal);
+    if (claim.review) return { outcome: await review({ ...request, shift, site, backstory }) };
     await chooseBranch(shift, site, claim, entry);
     // After an interruption, an answer or a review, the branch is this card's own unfinished business.
     const progress = progressOf(shift, claim.task.id);

@@ -1,7 +1,7 @@
 import { type ClaimReply, type ClaimRequest, isBoardError } from '../board/board.ts';
 import { type Memory, memory } from '../store/memory.ts';
 import type { Rule } from './outcome.ts';
-import type { Shift } from './shift.ts';
+import { modeField, type Shift } from './shift.ts';
 
 const MOST_EXCLUDED = 50;
 
@@ -20,14 +20,25 @@ export class Claims {
     const { store, board, project, options } = shift;
     this.#shift = shift;
     // A worker that runs out of cards empties the list, so only those that choose among the same cards share one.
-    this.#behind = memory(store, 'behind', board.id, project.id, `${options.minReadiness ?? 0}`, ...options.labels);
+    this.#behind = memory(
+      store,
+      'behind',
+      board.id,
+      project.id,
+      options.mode,
+      `${options.minReadiness ?? 0}`,
+      ...options.labels,
+    );
   }
 
   /** Renews a claim that this name holds without working on it, if there may be one. */
   async held(): Promise<ClaimReply | undefined> {
     if (!this.#mayHold) return undefined;
     const { board, project, name, options } = this.#shift;
-    const tasks = await board.tasks(project.id, { assignee: name });
+    const tasks =
+      options.mode === 'review'
+        ? (await board.heldReviews(project.id, name)).map(({ ideaId }) => ({ id: ideaId }))
+        : await board.tasks(project.id, { assignee: name });
     const only = tasks.length > 0 && options.task !== undefined && (await board.task(options.task)).id;
     for (const { id } of tasks.filter((task) => !only || task.id === only)) {
       // It may have been assigned by hand, not claimed.
@@ -94,7 +105,7 @@ export class Claims {
   #request(): ClaimRequest {
     const { project, name, options } = this.#shift;
     const { task, labels, minReadiness, leaseSeconds } = options;
-    return { project: project.id, assignee: name, task, labels, minReadiness, leaseSeconds };
+    return { project: project.id, assignee: name, task, labels, minReadiness, leaseSeconds, ...modeField(options) };
   }
 
   async #updatedAt(taskId: string): Promise<string | undefined> {

@@ -1,8 +1,12 @@
 import { readBackstory } from './backstory.ts';
 import { branchName } from './branch-name.ts';
+import { branchFor } from './card-branch.ts';
 import { Claims } from './claims.ts';
 import { currentPause } from './pauses.ts';
 import { promptFor } from './prompt.ts';
+import { reviewPrompt } from './review/prompt.ts';
+import { subjectOf } from './review/subject.ts';
+import { newMark } from './review/verdict.ts';
 import type { Shift } from './shift.ts';
 
 export interface Plan {
@@ -33,9 +37,14 @@ export async function dryRun(shift: Shift): Promise<Plan> {
   const reply = await new Claims(shift).peek();
   if (!reply.claimed) return { ...plan, waiting: reply.reason };
   const { task } = reply;
-  const { root, worktrees, agent, config, sandbox, setup, verify } = await shift.sites.open(shift.sites.pathFor(reply));
+  const site = await shift.sites.open(shift.sites.pathFor(reply));
+  const { root, worktrees, agent, config, sandbox, setup, verify } = site;
   const backstory = await readBackstory(shift, task.key, AbortSignal.timeout(10_000));
-  const branch = branchName(shift.options.branchTemplate, task);
+  const subject = shift.options.mode === 'review' && (await subjectOf(site, reply));
+  const branch =
+    (subject && reply.card.branchName) ||
+    (await branchFor(shift, site, reply, branchName(shift.options.branchTemplate, task)));
+  const briefing = { task, branch, backstory, verify: verify?.command };
   return {
     ...plan,
     waiting: currentPause(shift)?.reason,
@@ -51,7 +60,9 @@ export async function dryRun(shift: Shift): Promise<Plan> {
       sandbox: sandbox.description,
       setup,
       verify: verify && { command: verify.command, sandbox: verify.sandbox.description },
-      prompt: promptFor({ task, branch, backstory, verify: verify?.command, continued: false, resumed: false }),
+      prompt: subject
+        ? reviewPrompt({ ...briefing, base: subject.from, mark: newMark() })
+        : promptFor({ ...briefing, continued: false, resumed: false }),
     },
   };
 }

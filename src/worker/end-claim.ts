@@ -3,6 +3,7 @@ import type { Card } from '../board/records.ts';
 import { fateOf } from './claim-fate.ts';
 import type { Ending, Entry } from './journal.ts';
 import { type Outcome, releaseOf, ruleOf } from './outcome.ts';
+import { endReview } from './review/end-review.ts';
 import type { Shift } from './shift.ts';
 
 export type ClaimEnd = Required<Pick<Ending, 'outcome' | 'left'>>;
@@ -17,6 +18,7 @@ const EXPIRED: Outcome = { kind: 'lease-out', reason: 'The claim expired. The wo
 export async function endClaim(shift: Shift, entry: Entry, { outcome, facts }: Ending): Promise<ClaimEnd> {
   const { board, name: assignee, options } = shift;
   const { id, key } = entry.task;
+  if (entry.review) return endReview(shift, id, entry.review, outcome);
   const { action } = ruleOf(outcome);
   if (action === 'hand-over') return handOver(true);
   if (outcome.kind === 'cancelled') {

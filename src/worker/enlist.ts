@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { UserError } from '../errors.ts';
 import { memory } from '../store/memory.ts';
-import type { Shift } from './shift.ts';
+import { modeField, type Shift } from './shift.ts';
 
 export function machineName(): string {
   return hostname().split('.')[0] ?? '';
@@ -15,6 +15,7 @@ export async function enlist({
   project,
   name,
   agent,
+  options,
 }: Shift): Promise<{ id: string; heartbeatSeconds: number }> {
   const machine = machineName();
   const instance = store.transaction(() => {
@@ -29,7 +30,15 @@ export async function enlist({
       `A worker named ${name} is online already, on ${namesake.machine}. Give this one another --name.`,
     );
   }
-  const request = { project: project.id, name, agent: agent.name, machine, instance, replace: true };
+  const request = {
+    project: project.id,
+    name,
+    agent: agent.name,
+    machine,
+    instance,
+    replace: true,
+    ...modeField(options),
+  };
   const { worker, heartbeatSeconds } = await board.register(request);
   return { id: worker.id, heartbeatSeconds };
 }

@@ -1,18 +1,18 @@
 import type { Usage } from '../agents/agent.ts';
-import type { Worker } from '../board/records.ts';
+import type { Mode, Worker } from '../board/records.ts';
 import type { Phase } from '../config/config.ts';
 import type { LandingEvent } from './landing/landing.ts';
 import type { Outcome } from './outcome.ts';
 
 export type Step = NonNullable<Worker['step']>;
 
-/** Where a card stands after an attempt. `lost`: the claim had ended without us. */
-export type Disposition = 'handed-over' | 'given-back' | 'blocked' | 'lost';
+/** Where a card stands after an attempt. `lost`: the claim had ended without us. The last three end a review. */
+export type Disposition = 'handed-over' | 'given-back' | 'blocked' | 'lost' | 'approved' | 'rejected' | 'unjudged';
 
 /** All that a worker has to say. `task` is a card's key. */
 export type WorkerEvent =
   | LandingEvent
-  | { type: 'connected'; name: string; board: string; project: string; jobs: number }
+  | { type: 'connected'; name: string; board: string; project: string; jobs: number; mode: Mode }
   | { type: 'already-running'; name: string }
   | { type: 'waiting'; profile: string; holder: string }
   | { type: 'claimed'; task: string; title: string; worker: string; resumed: boolean }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Usage } from '../agents/agent.ts';
 import type { Claim } from '../board/board.ts';
-import type { Report, Task } from '../board/records.ts';
+import type { Report, Review, Task } from '../board/records.ts';
 import type { Store } from '../store/store.ts';
 import type { Disposition } from './events.ts';
 import type { Outcome } from './outcome.ts';
@@ -14,6 +14,8 @@ export interface Entry {
   branch: string;
   /** The board's own time for the claim, which tells it from a later one. */
   claimedAt: string | undefined;
+  /** Set when the claim is a review. */
+  review?: Pick<Review, 'id' | 'headSha'>;
   startedAt: string;
   /** The one that works it, which may be the fallback. */
   agent: string;
@@ -45,10 +47,15 @@ export function noFacts(): Facts {
   return { summary: '', commits: [], notes: [] };
 }
 
-export function newEntry({ task, card }: Claim, place: Pick<Entry, 'repository' | 'branch' | 'agent'>): Entry {
-  const { id, key, title } = task;
-  const times = { claimedAt: card.claimedAt, startedAt: new Date().toISOString() };
-  return { id: randomUUID(), task: { id, key, title }, ...place, ...times };
+export function newEntry(claim: Claim, place: Pick<Entry, 'repository' | 'branch' | 'agent'>): Entry {
+  const { id, key, title } = claim.task;
+  const review = claim.review && { id: claim.review.id, headSha: claim.review.headSha };
+  const times = { claimedAt: claimTime(claim), startedAt: new Date().toISOString() };
+  return { id: randomUUID(), task: { id, key, title }, review, ...place, ...times };
+}
+
+export function claimTime({ card, review }: Claim): string | undefined {
+  return review?.createdAt ?? card.claimedAt;
 }
 
 export function writeEntry(store: Store, seat: string, entry: Entry): void {

@@ -73,7 +73,8 @@ export async function loop(shift: Shift, crew: Crew): Promise<Closing> {
     }
     show(lull);
     if ('paused' in lull) return { reason: 'Paused', failed: lull.paused.fault };
-    return { reason: lull.byBoard ? 'Paused' : 'No planned task left to claim', failed: false };
+    const none = options.mode === 'review' ? 'No task left to review' : 'No planned task left to claim';
+    return { reason: lull.byBoard ? 'Paused' : none, failed: false };
   }
 
   function show(lull: Exclude<Lull, { spent: true }>): void {

@@ -45,6 +45,11 @@ export class Meter {
     });
   }
 
+  /** Whether the turn used tokens that no budget in dollars can count, as with a model that the agent cannot price. */
+  get unpriced(): boolean {
+    return this.dollarsLeft !== undefined && this.#turn.outputTokens > 0 && this.#turn.costUsd === undefined;
+  }
+
   /** `stoppedItself`: the agent says that it has reached `dollarsLeft`, though its figures may fall just short. */
   enforce(stoppedItself = false): void {
     const { team, options } = this.#shift;
@@ -52,7 +57,10 @@ export class Meter {
     const [card, worker] = this.#dollarsLeft();
     if (budget && (leftOf(budget, this.#cardUsed()) <= 0 || (stoppedItself && card <= worker))) {
       const figures = describeSpending(budget, this.#cardUsed());
-      const reason = `The task has used its budget: ${figures}. Its work is kept. To go on, raise --budget and unblock it.`;
+      const reason =
+        options.mode === 'review'
+          ? `The task's reviews have used their budget: ${figures}.`
+          : `The task has used its budget: ${figures}. Its work is kept. To go on, raise --budget and unblock it.`;
       this.#overspent.abort({ kind: 'over-budget', reason } satisfies Outcome);
     }
     if (workerBudget && (leftOf(workerBudget, team.used) <= 0 || (stoppedItself && worker < card))) {

@@ -3,7 +3,7 @@ import type { Report } from '../board/records.ts';
 import { describeUsage } from './budget.ts';
 import { type ClaimEnd, endClaim } from './end-claim.ts';
 import { type Ending, type Entry, writeEntry } from './journal.ts';
-import { ruleOf } from './outcome.ts';
+import { ruleOf, verdictOf } from './outcome.ts';
 import { type Patience, persist } from './patience.ts';
 import type { Shift } from './shift.ts';
 
@@ -54,14 +54,18 @@ export function durationSeconds(entry: Entry, { finishedAt }: Ending): number {
 function reportOf(shift: Shift, entry: Entry, ending: Ending): Report {
   const { outcome, facts, finishedAt } = ending;
   const { summary, notes, tip, ...evidence } = facts;
+  const { report } = ruleOf(outcome);
+  const verdict = ending.left?.disposition === 'lost' ? undefined : verdictOf(outcome);
+  const feedback = verdict === 'rework' ? outcome.reason : undefined;
   return {
     ...evidence,
-    outcome: ruleOf(outcome).report,
+    ...(entry.review && { kind: 'review', verdict, feedback }),
+    outcome: report,
     // The notes go first, since a board cuts the end of a long summary.
     summary: [[...notes, ...(entry.usage ? [describeUsage(entry.usage)] : [])].join('\n'), summary]
       .filter(Boolean)
       .join('\n\n'),
-    failureReason: outcome.kind === 'done' ? undefined : outcome.reason,
+    failureReason: report === 'done' ? undefined : outcome.reason,
     branchName: tip && entry.branch,
     startedAt: entry.startedAt,
     finishedAt,

@@ -1,5 +1,5 @@
 import type { Release } from '../board/board.ts';
-import type { Report } from '../board/records.ts';
+import type { Report, Verdict } from '../board/records.ts';
 
 /** How an attempt ended. The reason is a sentence for the card. */
 export interface Outcome {
@@ -13,7 +13,7 @@ export interface Outcome {
 
 export interface Rule {
   /** `fail` counts an attempt, or blocks under `--on-fail blocked`. `none`: the claim is not ours to end. */
-  action: 'hand-over' | 'fail' | 'block' | 'ask' | 'release' | 'none';
+  action: 'hand-over' | 'approve' | 'send-back' | 'fail' | 'block' | 'ask' | 'release' | 'none';
   report: Report['outcome'];
   /** The next attempt carries on from this one: it resumes the session, or skips an agent that had finished. */
   resumes?: true;
@@ -29,8 +29,13 @@ export interface Rule {
   fatal?: true;
 }
 
+type ByAction<Value> = Partial<Record<Rule['action'], Value>>;
+
 export const RULES = {
   done: { action: 'hand-over', report: 'done' },
+  approved: { action: 'approve', report: 'done' },
+  rework: { action: 'send-back', report: 'done' },
+  'red-on-base': { action: 'send-back', report: 'done', mayRepeat: true },
 
   'agent-failed': { action: 'fail', report: 'failed', mayRepeat: true, yields: true },
   'no-commits': { action: 'fail', report: 'failed', mayRepeat: true, yields: true },
@@ -70,12 +75,25 @@ export function ruleOf({ kind }: Pick<Outcome, 'kind'>): Rule {
 
 /** The `outcome` of the release that an ending calls for, if it calls for one. */
 export function releaseOf(outcome: Outcome, onFail: 'planned' | 'blocked'): Release['outcome'] | undefined {
-  const releases = {
+  const releases: ByAction<Release['outcome']> = {
     fail: onFail === 'planned' ? 'failed' : 'blocked',
     block: 'blocked',
     ask: 'needs_input',
     release: 'released',
-  } as const;
+  };
   const { action } = ruleOf(outcome);
-  return action === 'hand-over' || action === 'none' ? undefined : releases[action];
+  return releases[action];
+}
+
+/** The verdict that an ending calls for when the claim is a review, if it calls for one. */
+export function verdictOf(outcome: Outcome): Verdict | undefined {
+  const verdicts: ByAction<Verdict> = {
+    approve: 'approve',
+    'send-back': 'rework',
+    ask: 'needs_input',
+    fail: 'failed',
+    block: 'failed',
+    release: 'released',
+  };
+  return verdicts[ruleOf(outcome).action];
 }

@@ -52,9 +52,9 @@ export function hadFault(shift: Pausable): boolean {
 
 /** Stores the pause that an outcome calls for, or clears the record of a fault that the outcome disproves. */
 export function notePause(shift: Pausable, outcome: Outcome): void {
-  const { pauses: scope, action } = ruleOf(outcome);
+  const { pauses: scope, action, report } = ruleOf(outcome);
   if (!scope) {
-    if (action !== 'hand-over' && action !== 'fail') return;
+    if (report !== 'done' && action !== 'fail') return;
     // Another worker on the login may have just met its limit, and that pause stands.
     for (const kept of [slot(shift, 'login'), slot(shift, 'worker')]) {
       if ((kept.read()?.until ?? Number.POSITIVE_INFINITY) <= Date.now()) kept.forget();

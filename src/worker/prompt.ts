@@ -61,10 +61,10 @@ function quote({ reason, output }: Failure): string {
   return paragraphs([reason, output?.trim() && `Its output:\n\n${output.trimEnd().replace(/^/gm, '    ')}`]);
 }
 
-function paragraphs(parts: (string | false | undefined)[]): string {
+export function paragraphs(parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join('\n\n');
 }
 
-function bullets(items: (string | false | undefined)[]): string {
+export function bullets(items: (string | false | undefined)[]): string {
   return items.flatMap((item) => (item ? `- ${item}` : [])).join('\n');
 }

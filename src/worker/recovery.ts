@@ -31,9 +31,10 @@ export async function recoverEntry(shift: Shift, courier: Courier, entry: Entry,
   let loan: Loan | undefined;
   let trouble: Outcome | undefined;
   try {
-    const site = await shift.sites.open(entry.repository);
-    loan = await site.worktrees.openIdle(entry.branch, site.sandbox);
-    if (loan && !entry.ending) trouble = await salvage({ shift, site, worktree: loan.worktree, entry, facts });
+    // A review has no worktree, and that of its card is the author's.
+    const site = entry.review ? undefined : await shift.sites.open(entry.repository);
+    loan = await site?.worktrees.openIdle(entry.branch, site.sandbox);
+    if (site && loan && !entry.ending) trouble = await salvage({ shift, site, worktree: loan.worktree, entry, facts });
   } catch (error) {
     // The work stays behind its fence, and the card's next attempt saves it.
     shift.emit({ type: 'notice', text: `Could not open the worktree of ${entry.task.key}: ${messageOf(error)}` });

@@ -17,7 +17,7 @@ const REPEATS_TO_PAUSE = 2;
 /** A failure that spreads from card to card is the machine's: it costs no more attempts, and the third pauses the worker. */
 export function weighRepeats({ store, team, options }: Shift, entry: Entry, outcome: Outcome): Outcome {
   const remembered = memory<Streak>(store, 'streak', team.seat);
-  if (outcome.kind === 'done') remembered.forget();
+  if (ruleOf(outcome).report === 'done' && !ruleOf(outcome).mayRepeat) remembered.forget();
   if (!ruleOf(outcome).mayRepeat) return outcome;
 
   const signature = digest(options.fingerprint, signatureOf(entry, outcome));

@@ -108,4 +108,9 @@ export interface Sites {
   forget(): void;
 }
 
+/** What a request says of the mode. Boards without reviews do not know the field. */
+export function modeField({ mode }: WorkOptions): { mode?: Mode } {
+  return mode === 'review' ? { mode } : {};
+}
+
 export class RepositoryRefusal extends UserError {}

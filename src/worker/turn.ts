@@ -24,10 +24,15 @@ export async function takeTurn(shift: Shift, crew: Crew): Promise<Turn> {
   const { team, options } = shift;
   if (team.closing || team.places >= options.max) return { spent: true };
   team.places++;
-  if (options.mode === 'implement') await acceptRequested(shift, crew);
-  const turn = await tryForCard(shift, crew);
-  if (!('worked' in turn) || turn.relayed) team.places--;
-  return turn;
+  let counts = false;
+  try {
+    if (options.mode === 'implement') await acceptRequested(shift, crew);
+    const turn = await tryForCard(shift, crew);
+    counts = 'worked' in turn && !turn.relayed;
+    return turn;
+  } finally {
+    if (!counts) team.places--;
+  }
 }
 
 async function tryForCard(shift: Shift, crew: Crew): Promise<Turn> {

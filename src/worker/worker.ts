@@ -24,7 +24,14 @@ export async function work(shift: Shift, interrupt: AbortSignal, connecting: Pat
   await sweepLocks(locksOf(shift));
   return seated(shift, async () => {
     const registered = await persist(connecting, () => enlist(shift));
-    emit({ type: 'connected', name, board: shift.board.id, project: shift.project.key, jobs: options.jobs });
+    emit({
+      type: 'connected',
+      name,
+      board: shift.board.id,
+      project: shift.project.key,
+      jobs: options.jobs,
+      mode: options.mode,
+    });
     const stopListening = shift.owner.onRing(team.announce);
     const stopFollowing = followChanges(shift, { wake: team.announce, beat: team.beat });
     const ends = await Promise.allSettled([

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fateOf } from '../../src/worker/claim-fate.ts';
-import { RULES, releaseOf, ruleOf } from '../../src/worker/outcome.ts';
+import { RULES, releaseOf, ruleOf, verdictOf } from '../../src/worker/outcome.ts';
 import { signatureOf } from '../../src/worker/repeats.ts';
 import { startHttpBoard } from '../support/http-board.js';
 
@@ -13,8 +13,10 @@ test('only finished work is handed over, and only a fault of the card is counted
     fc.property(fc.constantFrom(...KINDS), fc.constantFrom('planned', 'blocked'), (kind, onFail) => {
       const rule = ruleOf({ kind });
       const release = releaseOf({ kind }, onFail);
+      const verdict = verdictOf({ kind });
 
-      expect([rule.action === 'hand-over', rule.report === 'done']).toEqual([kind === 'done', kind === 'done']);
+      expect([rule.action === 'hand-over', verdict === 'approve']).toEqual([kind === 'done', kind === 'approved']);
+      expect(rule.report === 'done').toBe(kind === 'done' || verdict === 'approve' || verdict === 'rework');
       if (rule.pauses) expect([release, rule.resumes]).toEqual(['released', true]);
       if (rule.fatal || rule.report === 'cancelled') expect(['released', undefined]).toContain(release);
       if (rule.resumes) expect(release).not.toBe('failed');

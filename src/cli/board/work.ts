@@ -12,7 +12,7 @@ import { createReporter, type Reporter } from './work/reporter.ts';
 
 export function define(command: Command): void {
   addWorkOptions(command).action(async (project: string | undefined, flags: WorkFlags) => {
-    const options = toOptions(flags);
+    const options = toOptions(flags, command);
     const reporter = await createReporter(flags);
     const interrupt = onSignals(reporter);
     const request = { project, flags, options, interrupt, requireAllowed, emit: reporter.show };

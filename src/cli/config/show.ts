@@ -32,6 +32,7 @@ function asWritten(
     board: { url: board.url, token: board.token && MASK },
     default_agent: defaultAgent,
     ...rest,
+    notify: { ...rest.notify, webhook: rest.notify.webhook && MASK },
     agents: eachAsWritten(agents),
     repositories: root && hasGrants ? { [root]: eachAsWritten(grants) } : {},
   };

@@ -37,7 +37,12 @@ export interface Attempt extends Bench {
 }
 
 export function scrubberFor({ shift, site }: Pick<Workbench, 'shift' | 'site'>): Scrub {
-  return scrubber([shift.config.board.token ?? '', ...site.secrets, ...site.agent.secrets()]);
+  return scrubber([
+    shift.config.board.token ?? '',
+    shift.config.notify.webhook ?? '',
+    ...site.secrets,
+    ...site.agent.secrets(),
+  ]);
 }
 
 /** Saves a dead run's work and brings the facts up to date. Returns an outcome when a person must look. */

@@ -35,6 +35,10 @@ export async function converse(
   ).finally(cleanUp);
   const stoppedItself = !ran.cutShort && ran.run.result.fault?.kind === 'budget';
   meter.enforce(stoppedItself);
+  if (meter.unpriced && !ran.cutShort) {
+    const text = `${agent.name} gave no cost for its turn, so a budget in dollars cannot count it. Give one in tokens.`;
+    rig.shift.emit({ type: 'notice', text });
+  }
   return stoppedItself && meter.overspent.aborted
     ? { output: ran.output, cutShort: meter.overspent.reason as Outcome }
     : ran;

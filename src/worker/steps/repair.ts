@@ -4,7 +4,7 @@ import { oneLine } from '../../text/plain.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Check } from '../shift.ts';
 import { agentTurn } from './agent.ts';
-import type { Attempt } from './context.ts';
+import type { Attempt, Rig } from './context.ts';
 import { verify, verifyCommit } from './verify.ts';
 
 const BASE_VERDICT_MS = 600_000;
@@ -32,7 +32,12 @@ export async function verifyAndRepair(attempt: Attempt): Promise<Outcome | undef
   }
 }
 
-async function withBaseVerdict(attempt: Attempt, check: Check, outcome: Outcome): Promise<Outcome> {
+/** The outcome itself if the base passes, and otherwise one that says so. */
+export async function withBaseVerdict(
+  attempt: Rig & Pick<Attempt, 'shift'>,
+  check: Check,
+  outcome: Outcome,
+): Promise<Outcome> {
   const { shift, site, worktree, signal } = attempt;
   // Several cards often fail on one base, and one run of it tells them all.
   const verdict = memory<{ of: string; at: number; passed: boolean }>(shift.store, 'base-verdict', site.root);

@@ -33,7 +33,7 @@ export async function verify(bench: Bench, check: Check, first = true): Promise<
   }
   if (ran.run.result.ok) return undefined;
   const failed = failure(bench, 'verify', check.command, ran);
-  return (ran.run.exit.code === NOT_FOUND && (await missingOnBaseToo(bench, check))) || failed;
+  return (await missingOnBaseToo(bench, check, ran)) ?? failed;
 }
 
 /** Runs setup and verify on a commit as it stands, in a throw-away checkout. Returns the run that decided it. */
@@ -50,7 +50,8 @@ export function verifyCommit(
   });
 }
 
-async function missingOnBaseToo(bench: Bench, check: Check): Promise<Outcome | undefined> {
+export async function missingOnBaseToo(bench: Rig, check: Check, ran: Ran): Promise<Outcome | undefined> {
+  if (ran.cutShort || ran.run.exit.code !== NOT_FOUND) return undefined;
   const onBase = await verifyCommit(bench, check, bench.worktree.base);
   if (onBase.cutShort) return onBase.cutShort;
   if (onBase.run.exit.code !== NOT_FOUND) return undefined;
@@ -62,13 +63,18 @@ async function missingOnBaseToo(bench: Bench, check: Check): Promise<Outcome | u
   };
 }
 
-function failure(bench: Bench, what: 'setup' | 'verify', command: string, ran: Ran): Outcome {
+export function failure(
+  bench: Rig & Pick<Bench, 'facts'>,
+  what: 'setup' | 'verify',
+  command: string,
+  ran: Ran,
+): Outcome {
   noteRun(bench, ran);
   const reason = describeFailure(what, scrubberFor(bench)(command), ran);
   return { kind: 'verify-failed', reason, evidence: `${bench.facts.verifyExitCode} ${ran.output}` };
 }
 
-function noteRun({ facts }: Bench, ran: Ran): void {
+export function noteRun({ facts }: Pick<Bench, 'facts'>, ran: Ran): void {
   facts.verifyOutput = ran.output;
   facts.verifyExitCode = ran.cutShort ? undefined : ran.run.exit.code;
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Mode } from '../../../board/records.ts';
 import { EXIT, UserError } from '../../../errors.ts';
 import type { ShiftRequest } from '../../../host/shift.ts';
 import { DEFAULT_TEMPLATE, namesEachTask, templateProblem } from '../../../worker/branch-name.ts';
@@ -14,6 +15,7 @@ export type WorkFlags = ShiftRequest['flags'] & {
   task?: string;
   once?: boolean;
   max?: number;
+  mode: Mode;
   jobs: number;
   budget?: Budget;
   workerBudget?: Budget;
@@ -33,6 +35,8 @@ export type WorkFlags = ShiftRequest['flags'] & {
   quiet?: boolean;
 };
 
+const FOR_IMPLEMENTING = 'branch-template existing keep-worktree repair on-fail max-attempts land push pr'.split(' ');
+
 export function addWorkOptions(command: Command): Command {
   const timed = (flags: string, help: string, parse: typeof duration, usual: string): Option =>
     new Option(flags, help).argParser(parse).default(parse(usual), usual);
@@ -41,7 +45,16 @@ export function addWorkOptions(command: Command): Command {
     .argument('[project]', PROJECT_HELP)
     .optionsGroup('Which tasks:')
     .addOption(boardUrlOption())
-    .option('--name <name>', "the worker's name on the board (default: <agent>@<host>)", workerName)
+    .option(
+      '--name <name>',
+      "the worker's name on the board (default: <agent>@<host>, or <agent>-review@<host>)",
+      workerName,
+    )
+    .addOption(
+      oneOf('--mode <mode>', 'implement Planned tasks, or review those in Review', 'implement', 'review').default(
+        'implement',
+      ),
+    )
     .option('--label <label>', 'claim only tasks with this label (repeatable)', (text, labels?: string[]) =>
       repeated(nonBlank(text), labels),
     )
@@ -103,7 +116,17 @@ export function addWorkOptions(command: Command): Command {
     .helpOption('-h, --help', 'display help for command');
 }
 
-export function toOptions(flags: WorkFlags): ShiftRequest['options'] {
+export function toOptions(flags: WorkFlags, command: Command): ShiftRequest['options'] {
+  const misplaced = command.options.find(
+    (option) =>
+      FOR_IMPLEMENTING.includes(option.name()) && command.getOptionValueSource(option.attributeName()) === 'cli',
+  );
+  if (flags.mode === 'review' && misplaced) {
+    throw new UserError(
+      `${misplaced.long} has no use with --mode review, which changes no branch. Leave it out.`,
+      EXIT.usage,
+    );
+  }
   const { minReadiness, task, branchTemplate, existing, onFail, maxAttempts, provider } = flags;
   if (task === undefined && !namesEachTask(branchTemplate)) {
     throw new UserError(
@@ -114,7 +137,7 @@ export function toOptions(flags: WorkFlags): ShiftRequest['options'] {
   const max = flags.once || task !== undefined ? 1 : (flags.max ?? Number.POSITIVE_INFINITY);
   return {
     ...{ max, minReadiness, task, branchTemplate, existing, onFail, maxAttempts, provider },
-    mode: 'implement',
+    mode: flags.mode,
     budget: flags.budget,
     workerBudget: flags.workerBudget,
     labels: flags.label ?? [],

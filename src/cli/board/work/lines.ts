@@ -46,7 +46,7 @@ export function linesOf(event: WorkerEvent, polling: boolean): Line[] {
       return [
         line(
           endingText(event),
-          event.disposition === 'handed-over'
+          event.disposition === 'handed-over' || event.disposition === 'approved'
             ? 'good'
             : event.counted || event.disposition === 'blocked'
               ? 'bad'
@@ -86,6 +86,12 @@ function endingText({ task, outcome, disposition, branch, reason, counted, durat
       return `Gave ${task} back to Planned${counted ? '' : ', counting no attempt'}: ${reason}`;
     case 'blocked':
       return `Blocked ${task}: ${reason}`;
+    case 'approved':
+      return `Approved ${task}: ${reason}`;
+    case 'rejected':
+      return `Sent ${task} back for rework: ${reason}`;
+    case 'unjudged':
+      return `Left ${task} in Review, with no verdict: ${reason}`;
     case 'lost':
       return `Ended the run of ${task}: ${reason}`;
   }

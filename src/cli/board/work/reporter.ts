@@ -1,9 +1,10 @@
 import type { Usage } from '../../../agents/agent.ts';
 import { addUsage, NO_USAGE } from '../../../agents/usage.ts';
+import type { Mode } from '../../../board/records.ts';
 import { oneLine } from '../../../text/plain.ts';
 import { localTime } from '../../../text/time.ts';
 import { describeUsage } from '../../../worker/budget.ts';
-import type { WorkerEvent } from '../../../worker/events.ts';
+import type { Disposition, WorkerEvent } from '../../../worker/events.ts';
 import { print, printJson } from '../../output.ts';
 import { type Line, linesOf } from './lines.ts';
 
@@ -20,12 +21,23 @@ export interface Display {
   close?(): void;
 }
 
+const TALLIES: Partial<Record<Disposition, 'handedOver' | 'approved' | 'sentBack'>> = {
+  'handed-over': 'handedOver',
+  approved: 'approved',
+  rejected: 'sentBack',
+};
+
 const CRON: Display = { write: ({ text }) => print(`${localTime(Date.now())} ${text}`) };
 
-export async function createReporter(flags: { json?: boolean; quiet?: boolean; poll?: number }): Promise<Reporter> {
+export async function createReporter(flags: {
+  json?: boolean;
+  quiet?: boolean;
+  poll?: number;
+  mode?: Mode;
+}): Promise<Reporter> {
   const live = process.stdout.isTTY && !flags.json && !flags.quiet && process.env.TERM !== 'dumb';
   const display = live ? (await import('./terminal.ts')).terminal() : CRON;
-  const tally = { handedOver: 0, gaveBack: 0 };
+  const tally = { handedOver: 0, approved: 0, sentBack: 0, gaveBack: 0 };
   let usage: Usage | undefined;
   let connected = false;
 
@@ -38,7 +50,7 @@ export async function createReporter(flags: { json?: boolean; quiet?: boolean; p
     show(event) {
       display.track?.(event);
       connected ||= event.type === 'connected';
-      if (event.type === 'ended') tally[event.disposition === 'handed-over' ? 'handedOver' : 'gaveBack']++;
+      if (event.type === 'ended') tally[TALLIES[event.disposition] ?? 'gaveBack']++;
       if (event.type === 'ended' && event.usage) usage = addUsage(usage ?? NO_USAGE, event.usage);
       if (event.type === 'output' || (flags.quiet && !isNews(event))) return;
       send(
@@ -48,11 +60,15 @@ export async function createReporter(flags: { json?: boolean; quiet?: boolean; p
     },
     close() {
       display.close?.();
-      const { handedOver, gaveBack } = tally;
-      if (!connected || (flags.quiet && handedOver + gaveBack === 0)) return;
-      send({ type: 'summary', ...tally, usage }, [
+      const { handedOver, approved, sentBack, gaveBack } = tally;
+      if (!connected || (flags.quiet && Object.values(tally).every((amount) => amount === 0))) return;
+      const [counts, text] =
+        flags.mode === 'review'
+          ? [{ approved, sentBack, gaveBack }, `Approved ${approved} task(s), sent back ${sentBack}, left ${gaveBack}.`]
+          : [{ handedOver, gaveBack }, `Handed over ${handedOver} task(s), gave back ${gaveBack}.`];
+      send({ type: 'summary', ...counts, usage }, [
         ...(usage ? [{ text: describeUsage(usage) }] : []),
-        { text: `Handed over ${handedOver} task(s), gave back ${gaveBack}.`, tone: 'strong' },
+        { text, tone: 'strong' },
       ]);
     },
   };
