@@ -24,7 +24,7 @@ test('under --land, a slot that found nothing stays for the cards that the first
 test('on a terminal each card has a live line, and those that do not fit are counted', async (context) => {
   needPrograms(context, 'script');
   const shop = await nightShop({ remote: true });
-  shop.setScript(`echo "Reading the code"; ${shop.gate().wait}`);
+  shop.setScript(`echo "Reading the code ${'読'.repeat(40)}"; ${shop.gate().wait}`);
   shop.planMany(5);
   const keys = join(shop.root, 'keys');
   const onTerminal = shop.write(
@@ -40,4 +40,13 @@ test('on a terminal each card has a live line, and those that do not fit are cou
   );
 
   expect(stripVTControlCharacters((await worker.done).stdout)).toMatch(/gave back 5\.\r\n$/);
+});
+
+test('--max counts the cards of all slots', async () => {
+  const shop = await nightShop({ remote: true });
+  shop.planMany(5);
+
+  expect((await shop.work(['--jobs', '2', '--max', '3'])).stdout).toContain('Worked 3 tasks');
+
+  expect(shop.starts().sort()).toEqual(['VP-1', 'VP-2', 'VP-3']);
 });

@@ -53,15 +53,6 @@ test("stopping the worker's own name stops every slot, each giving its card back
   expect(await shop.cli(['board', 'workers', '--json'])).not.toContain('night');
 });
 
-test('--max counts the cards of all slots', async () => {
-  const shop = await nightShop({ remote: true });
-  shop.planMany(5);
-
-  expect((await shop.work(['--jobs', '2', '--max', '3'])).stdout).toContain('Worked 3 tasks');
-
-  expect(shop.starts().sort()).toEqual(['VP-1', 'VP-2', 'VP-3']);
-});
-
 test('an idle slot stays for a card that comes later, but leaves a cancelled one alone', async () => {
   const { shop, gates, worker } = await busy(2, ['--jobs', '3']);
   const late = shop.gate('VP-3');

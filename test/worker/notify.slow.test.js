@@ -22,3 +22,16 @@ test("a repository's config cannot set notify", async () => {
     stderr: expect.stringContaining('cannot set notify.command'),
   });
 });
+
+test('a pause is told once, though later runs find it stored or meet it anew', async () => {
+  const shop = await nightShop({ remote: true, script: `echo "You've hit your session limit · resets in 2h"` });
+  shop.configure({ notify: { command: `echo $VP_EVENT >> ${shop.shared}/told` } });
+  await shop.plan();
+
+  await shop.work(['--once']);
+  await shop.work(['--once']);
+  await shop.cli(['board', 'resume']);
+  await shop.work(['--once']);
+
+  expect([shop.starts().length, shop.read('told')]).toEqual([2, 'paused\n']);
+});

@@ -51,16 +51,3 @@ test("a webhook's text pings nobody, its address is never shown, and its refusal
     },
   ]);
 });
-
-test('a pause is told once, though later runs find it stored or meet it anew', async () => {
-  const shop = await nightShop({ remote: true, script: `echo "You've hit your session limit · resets in 2h"` });
-  shop.configure({ notify: { command: `echo $VP_EVENT >> ${shop.shared}/told` } });
-  await shop.plan();
-
-  await shop.work(['--once']);
-  await shop.work(['--once']);
-  await shop.cli(['board', 'resume']);
-  await shop.work(['--once']);
-
-  expect([shop.starts().length, shop.read('told')]).toEqual([2, 'paused\n']);
-});

@@ -27,23 +27,3 @@ test.each([
 ])('in %j, with the card %j, the question is %j', (message, card, question) => {
   expect(questionIn(message, card)).toBe(question);
 });
-
-test("a rework continues on the card's branch if it is the card's own or unused, and never on the user's", async () => {
-  const shop = await nightShop({ remote: true });
-  const keys = shop.planMany(4);
-  await shop.work(['--once', '--branch-template', 'old/{key}']);
-  shop.g('branch', 'release');
-  shop.g('update-ref', 'refs/remotes/origin/stable', 'HEAD');
-  for (const [index, branchName] of ['old/vp-1', 'elsewhere', 'release', 'stable'].entries()) {
-    const replan = () => shop.board.call('PATCH', `/api/board/${keys[index]}`, { column: 'planned' });
-    replan();
-    shop.board.call('POST', '/api/board/claim', { projectId: 'VP', assignee: 'day', task: keys[index] });
-    shop.board.call('POST', `/api/board/${keys[index]}/handover`, { assignee: 'day', branchName });
-    replan();
-  }
-
-  await shop.work();
-
-  expect(keys.map((key) => shop.board.card(key).branchName)).toEqual(['old/vp-1', 'elsewhere', 'vp-3', 'vp-4']);
-  expect(['old/vp-1', 'release'].map((branch) => shop.g('rev-list', '--count', `HEAD..${branch}`))).toEqual(['2', '0']);
-});

@@ -1,4 +1,5 @@
 import chalk from 'chalk';
+import truncate from 'cli-truncate';
 import ora from 'ora';
 import { formatDuration } from '../../../text/duration.ts';
 import { oneLine } from '../../../text/plain.ts';
@@ -66,13 +67,11 @@ export function terminal(): Display {
 
 // It fits the screen, since a line that has scrolled away cannot be redrawn.
 function status(cards: Map<string, Live>): string {
-  const width = (process.stdout.columns || 80) - 3;
+  const width = Math.max(1, (process.stdout.columns || 80) - 3);
   const height = Math.max(2, (process.stdout.rows || 24) - 2);
   const lines = [...cards].map(([task, { since, step, latest }]) => {
     const time = formatDuration(Math.floor((Date.now() - since) / 1000) * 1000);
-    const head = oneLine(`${task} · ${STEPS[step]} · ${time}`, width);
-    const room = width - head.length - 3;
-    return latest && room > 8 ? `${head} · ${chalk.dim(oneLine(latest, room))}` : head;
+    return truncate([task, STEPS[step], time, ...(latest ? [chalk.dim(latest)] : [])].join(' · '), width);
   });
   if (lines.length > height) lines.splice(height - 1, lines.length, `and ${lines.length - height + 1} more`);
   return lines.join('\n  ');
