@@ -38,6 +38,7 @@ test.for(
     'with typographic bullets': (text) => text.replaceAll('- [', '• ['),
     'with no space after the bullet': (text) => text.replaceAll('- [', '-['),
     'with numbers': (text) => text.replaceAll('  ', '   ').replaceAll('- [', '1. ['),
+    'with no-break spaces': (text) => text.replaceAll(' ', '\u00a0'),
     'with tabs': (text) => text.replaceAll('  ', '\t'),
     'indented as a whole': (text) => text.replace(/^/gm, '    '),
     'in other letter case': (text) => text.replace('[x]', '[X]').replace('Depends on: Write', '**DEPENDS ON:** write'),

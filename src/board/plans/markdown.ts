@@ -7,8 +7,8 @@ import type { PlannedCard } from './plan.ts';
 // Only the blocks matter, since a card keeps its text as written. An indented list is still a list.
 const UNUSED = `attention autolink codeIndented codeText definition htmlText labelEnd labelStartImage labelStartLink
   setextUnderline`.split(/\s+/);
-// A word processor's bullets, and a bullet with no plain space after it.
-const LOOSE_BULLET = /^([ \t]*)(?:[•◦▪‣·●○■–—−][^\S\n]*|[-*+][^\S\n\t ]*)(?=\[\s?[xX]?\s?\](?!\())/gm;
+// A word processor's bullets, and a bullet with no space after it.
+const LOOSE_BULLET = /^([ \t]*)(?:[•◦▪‣·●○■–—−][^\S\n]*|[-*+])(?=\[\s?[xX]?\s?\](?!\())/gm;
 const BOX = /^\[\s*([xX✓✔]?)\s*\](?!\()\s*(.*)$/s;
 const LIKE_A_BOX = /^[^\p{L}[]{0,80}(?:[a-z][.)]\s+)?(?:\[[^\]\d]?\](?![(:])|[☐☑☒])/iu;
 const ATTRIBUTE = /^\s*(?:[-*+•]\s+)?[*_]{0,2}([a-z][a-z\s_-]{0,20}?)[*_]{0,2}\s?:(?:\*\*|__)?(.*)$/i;
@@ -16,7 +16,10 @@ const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){40}|^[ \t]{200}[ \t]*
 
 /** Each item with a box is a card, and waits for the cards nested in it. */
 export function readMarkdownPlan(written: string, source: string): PlannedCard[] {
-  const text = written.replace(/\r\n?/g, '\n').replace(LOOSE_BULLET, '$1- ');
+  const text = written
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\S\n\t ]/g, ' ')
+    .replace(LOOSE_BULLET, '$1- ');
   const lines = text.split('\n');
   const errorAt = (index: number, message: string): UserError =>
     new UserError(`${source}, line ${index + 1}: ${message}`);
