@@ -2,8 +2,9 @@ import type { Card } from '../board/records.ts';
 import { isAllowed, notAllowedMessage } from '../config/allowed-dirs.ts';
 import { findPaths, type Paths } from '../config/paths.ts';
 import { UserError } from '../errors.ts';
+import { COPIES } from '../git/clone.ts';
 import type { WorkerEvent } from '../worker/events.ts';
-import { receiptOf } from '../worker/landing/receipt.ts';
+import { type Receipt, receiptOf } from '../worker/landing/receipt.ts';
 import { workOf } from '../worker/landing/work-of.ts';
 import type { Acceptor } from '../worker/served/accepts.ts';
 import { type AcceptFlags, accept } from './accept.ts';
@@ -14,6 +15,8 @@ import { type Desk, locate } from './handed-over.ts';
 export function createAcceptor(own: Desk & { flags: AcceptFlags }, emit: (event: WorkerEvent) => void): Acceptor {
   return {
     async reaches(card) {
+      // No other worker fetches the branch, so the one that pushed it has to answer, or the request waits for ever.
+      if (fromClone(card)) return true;
       try {
         const { repository, base } = await locate(deskFor(card), card);
         // A clone has no base of its own to land on.
@@ -25,10 +28,18 @@ export function createAcceptor(own: Desk & { flags: AcceptFlags }, emit: (event:
       }
     },
     async accept(card, signal) {
+      const receipt = fromClone(card);
+      if (receipt) throw needsCheckout(card, receipt);
       // The board shows the diff of the commit that was handed over, so that is all that its request can mean.
       await accept(deskFor(card), { key: card.ideaId, seen: card.headSha, signal, emit, requireAllowed });
     },
   };
+
+  /** The receipt of the commit in review, if this machine handed it over from a clone. */
+  function fromClone({ ideaId, headSha }: Card): Receipt | undefined {
+    const receipt = receiptOf(own, ideaId).read();
+    return receipt && receipt.tip === headSha && isClone(findPaths(), receipt.repository) ? receipt : undefined;
+  }
 
   function deskFor(card: Card): typeof own {
     const withheld = receiptOf(own, card.ideaId).read()?.method.withheld;
@@ -37,6 +48,15 @@ export function createAcceptor(own: Desk & { flags: AcceptFlags }, emit: (event:
     const commands = Object.fromEntries(withheld.commands.map((name) => [name, own.flags[name]]));
     return { ...own, flags: { env, fetch, ...commands } };
   }
+}
+
+function needsCheckout({ key }: Card, { branch, base }: Receipt): UserError {
+  const onto = base.replace(`${COPIES}/`, '');
+  return new UserError(
+    `This worker has only its own clone, and does not merge into the remote's ${onto}. Merge ${branch} there and move ` +
+      `the card to Done. Or run this in a checkout, and then push: git fetch origin ${branch}:${branch} && ` +
+      `vp board accept ${key} --repo . --base ${onto}`,
+  );
 }
 
 async function requireAllowed(paths: Paths, directory: string): Promise<void> {

@@ -73,6 +73,35 @@ describe.each(['remote', 'local'])('a %s worker', (where) => {
   });
 });
 
+test('an uploaded diff spells out what could hide code, and still hides secrets', async () => {
+  const { shop, server, plan } = await setUp('remote');
+  shop.setScript(String.raw`printf '\033]0;hidden\007 \342\200\256 %s\n' "$MY_API_KEY" > run.sh; ${COMMIT}`);
+  await plan();
+  await shop.work(['--once']);
+  const { text } = await server.ok('GET /api/ideas/VP-1/diff');
+  expect(text).toContain('+<U+001B>]0;hidden<U+0007> <U+202E> [redacted]\n');
+});
+
+test('a worker with only a clone fails an accept with the way to do it, and merges nothing', async () => {
+  const { shop, server } = await setUp('remote');
+  const remote = `${shop.root}/app.git`;
+  shop.g('clone', '-q', '--bare', shop.repo, remote);
+  shop.configure({ board: { url: server.url, token: server.token }, allowedRemotes: [remote] });
+  await server.plan({ repositoryRemoteUrl: remote });
+  await shop.work(['--once']);
+  await server.ok('POST /api/board/VP-1/accept');
+  await shop.work(['--once']);
+  const { column, accept, headSha } = (await server.ok('GET /api/board/VP-1')).item;
+  expect([column, accept.status]).toEqual(['review', 'failed']);
+  expect(shop.git(remote, 'log', '--format=%s', 'main')).toBe('Start');
+
+  const [, fetch, command] = /git (fetch .*) && vp (.*)$/.exec(accept.error);
+  shop.g('remote', 'add', 'origin', remote);
+  shop.g(...fetch.split(' '));
+  await shop.ok(command.split(' '), { cwd: shop.repo });
+  expect(shop.g('rev-parse', 'main')).toBe(headSha);
+});
+
 test('a worker leaves an accept whose commit it lacks, and lands nothing but the commit that was handed over', async () => {
   const { shop, server, cardIs, plan } = await setUp('remote');
   for (const headSha of [shop.g('commit-tree', 'main^{tree}', '-p', 'main', '-m', 'Shown'), 'abcd1234']) {

@@ -11,7 +11,7 @@ import type { Crew } from '../work-card.ts';
 
 /** `vp board accept`, as a worker can use it. */
 export interface Acceptor {
-  /** Whether this machine has the commit that was handed over. */
+  /** Whether this machine has the commit that was handed over, and so should answer the request. */
   reaches(card: Card): Promise<boolean>;
   /** Rejects when the card has to stay in review. */
   accept(card: Card, signal: AbortSignal): Promise<void>;

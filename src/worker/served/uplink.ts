@@ -8,6 +8,7 @@ import { readWindow } from '../../runs/window.ts';
 import { Latch } from '../../store/latch.ts';
 import { ringServers } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
+import { visible } from '../../text/plain.ts';
 import type { Scrub } from '../../text/redact.ts';
 import type { WorkerEvent } from '../events.ts';
 import { persist } from '../patience.ts';
@@ -41,7 +42,9 @@ export class Uplink {
       const served = await this.#takingUploads();
       if (!served) return;
       const { text, truncated } = await readDiff(source);
-      await this.#persist(() => served.uploadDiff(taskId, { headSha: source.head, text: scrub(text), truncated }));
+      // Scrubbing alone would drop escapes with the code inside them, and a person would accept what they never saw.
+      const diff = { headSha: source.head, text: scrub(visible(text)), truncated };
+      await this.#persist(() => served.uploadDiff(taskId, diff));
     });
   }
 
