@@ -50,6 +50,11 @@ test.for(
   expect(markdown(change(CHECKLIST))).toEqual(CARDS);
 });
 
+test('a sentence that starts like a field stays in the details', () => {
+  const [card] = markdown('- [ ] A\n  Issue: it crashes\n  ID: must not change');
+  expect(card.details).toBe('Issue: it crashes\nID: must not change');
+});
+
 test('YAML gives the same cards, however its keys are spelled', () => {
   const text = `Cards:
   - { Title: Ship \`v2\`, description: Tell *everyone*., depends_on: [w, test it] }
@@ -69,6 +74,8 @@ test.for([
   [markdown, '- [ ] A\n  - [ ] B\n    Depends on: A', /line 2: .*cycle/],
   [markdown, '- [ ] A\n- [ ] a\n- [ ] B\n  Depends on: A', /line 3: Several cards are called "A"/],
   [markdown, `${'- '.repeat(5000)}[ ] A`, /line 1: .*too deeply/],
+  [markdown, '- [ ] A\n  Remote: users see stale data', /line 1: This card's remote is not/],
+  [yaml, '- A\n- title: B\n  remote: https://me:word@host/a.git', /line 2: (?!.*me:word).*with no password/],
   [yaml, '- A\n- title: B\n  dependsOn: C', /line 2: This card depends on "C"/],
   [yaml, '- title: A\n  dependson: A', /line 1: .*cycle/],
   [yaml, '- title: A\n  lables: x', /line 2: A card has no "lables"/],

@@ -1,3 +1,4 @@
+import { REMOTE_FIX, readRemote } from '../../config/remotes.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { oneLine } from '../../text/plain.ts';
 import { cleanFields } from '../clean.ts';
@@ -56,9 +57,12 @@ function checkFields(card: PlannedCard): void {
   } catch (error) {
     throw card.error(messageOf(error));
   }
-  const { title, githubIssueUrl: issue, repositoryLocalPath: path } = card.fields;
+  const { title, githubIssueUrl: issue, repositoryLocalPath: path, repositoryRemoteUrl: remote } = card.fields;
   if (!title) throw card.error('This card has no title. Give it one.');
   if (issue && !ISSUE_LINK.test(issue)) throw card.error(`"${issue}" is not an issue's link. ${ISSUE_LINK_FIX}`);
+  // The value is not shown, as it may hold a password.
+  if (remote && !readRemote(remote))
+    throw card.error(`This card's remote is not a repository's address. ${REMOTE_FIX}`);
   if (path && !/^[/~]/.test(path))
     throw card.error(`The repo "${path}" is not an absolute path. Start it with / or ~.`);
 }

@@ -91,7 +91,8 @@ function takeAttribute(card: PlannedCard, line: string, refuse: (why: string) =>
   const value = rest.trim();
   if (name === 'dependsOn' && !value) throw refuse('Name the cards on this same line, with commas between them.');
   // In a card's text, "Issue: it crashes" is a sentence.
-  if (!name || !value || name === 'title' || name === 'details' || (name === 'issue' && /\s/.test(value))) return false;
+  const isSentence = (name === 'issue' || name === 'id') && /\s/.test(value);
+  if (!name || !value || name === 'title' || name === 'details' || isSentence) return false;
   for (const one of name === 'labels' ? atCommas(value) : [value]) {
     const problem = ATTRIBUTES[name].set(card, one);
     if (problem) throw refuse(problem);

@@ -1,5 +1,6 @@
 // A task as the texts of its form, and back.
 import type { Project } from '../../board/records.ts';
+import { REMOTE_FIX, readRemote } from '../../config/remotes.ts';
 import type { BoardCard, BoardTask } from '../data/api.ts';
 
 export const FIELD_NAMES = {
@@ -37,6 +38,12 @@ export function changesOf(typed: Partial<Fields>, current: Fields, projectKey: s
   const { score, reason, ...rest } = typed;
   const all = { ...current, ...typed };
   if (!all.score && (current.score || reason)) throw new Error('Give a readiness from 1 to 10.');
+  if (typed.repositoryRemoteUrl?.trim() && !readRemote(typed.repositoryRemoteUrl)) {
+    throw new Error(`The repository URL is not a repository's address. ${REMOTE_FIX}`);
+  }
+  if (/^\s*[^\s/~]/.test(typed.repositoryLocalPath ?? '')) {
+    throw new Error('The repository folder is not an absolute path. Start it with / or ~.');
+  }
   return {
     ...rest,
     acceptanceCriteria: typed.acceptanceCriteria?.split('\n'),
