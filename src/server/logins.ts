@@ -31,13 +31,13 @@ export class Logins {
     return code;
   }
 
-  signInWithCode(context: Context, code: string): void {
-    if (hashOf(code) !== this.#code) {
-      throw new Refusal(401, 'This sign-in link has been used. Take the newest one that vp board serve printed.');
-    }
+  /** Returns whether it was the current code. */
+  signInWithCode(context: Context, code: string): boolean {
+    if (hashOf(code) !== this.#code) return false;
     this.#code = undefined;
     this.#start(context);
     this.#onCodeUsed();
+    return true;
   }
 
   /** Guesses are counted together, whatever address they come from. The link works all the while. */

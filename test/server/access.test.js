@@ -129,6 +129,8 @@ describe('the admin', () => {
     expect(await ok('GET /api/auth/me', undefined, { cookie })).toEqual({ authenticated: true, username: 'admin' });
     expect(await ok('GET /api/auth/me')).toEqual({ authenticated: false });
     for (const again of [path, '/login', '/login?code=']) expect((await send(`GET ${again}`)).status).toBe(401);
+    const browser = await send(`GET ${path}`, undefined, { accept: 'text/html' });
+    expect([browser.status, browser.headers.location, browser.headers['set-cookie']]).toEqual([303, '/', undefined]);
   });
 
   test('gets ten wrong passwords a minute', async () => {

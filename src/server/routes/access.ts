@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { createToken, editToken, listTokens, revokeToken } from '../../board/embedded/tokens.ts';
 import { optional, text } from '../fields.ts';
 import { ADMIN } from '../logins.ts';
+import { Refusal } from '../refusal.ts';
 import { route } from '../route.ts';
 
 const SIGNED_IN = { authenticated: true, username: ADMIN };
@@ -17,7 +18,11 @@ export const ACCESS_ROUTES = [
     { code: z.string().default('') },
     ({ logins, context, input }) => {
       // A link checker asks with HEAD, and must not use the code up.
-      if (context.req.method === 'GET' && !logins.isSignedIn(context)) logins.signInWithCode(context, input.code);
+      const signsIn = context.req.method === 'GET' && !logins.isSignedIn(context);
+      // With a link that is used up, a browser goes on to the page, which says how to sign in.
+      if (signsIn && !logins.signInWithCode(context, input.code) && !context.req.header('accept')?.includes('html')) {
+        throw new Refusal(401, 'This sign-in link has been used. Take the newest one that vp board serve printed.');
+      }
       return context.redirect('/', 303);
     },
     ANYONE,
