@@ -76,6 +76,7 @@ test.for([
   [markdown, `${'- '.repeat(5000)}[ ] A`, /line 1: .*too deeply/],
   [markdown, '- [ ] A\n  Remote: users see stale data', /line 1: This card's remote is not/],
   [yaml, '- A\n- title: B\n  remote: https://me:word@host/a.git', /line 2: (?!.*me:word).*with no password/],
+  [markdown, '\n'.repeat(12_000), /at most 12000 lines/],
   [yaml, '- A\n- title: B\n  dependsOn: C', /line 2: This card depends on "C"/],
   [yaml, '- title: A\n  dependson: A', /line 1: .*cycle/],
   [yaml, '- title: A\n  lables: x', /line 2: A card has no "lables"/],

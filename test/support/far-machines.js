@@ -15,10 +15,12 @@ export async function farMachines(context, files) {
   onTestFinished(board.close);
   const url = `file://${remote}`;
 
-  /** Its agent adds a line with `name` to work.txt, and then runs `$AFTER`. */
-  async function worker(name) {
+  /** By default its agent adds a line with `name` to work.txt, and then runs `$AFTER`. */
+  async function worker(
+    name,
+    script = `echo ${name} >> work.txt && git add -A && git commit -qm ${name} && eval "$AFTER"`,
+  ) {
     const machine = await sandboxed(context, 'bubblewrap');
-    const script = `echo ${name} >> work.txt && git add -A && git commit -qm ${name} && eval "$AFTER"`;
     const agents = { mine: { command: ['sh', '-c', script] } };
     machine.configure({ board: { url: board.url, token: board.token }, allowedRemotes: [url], agents });
     return { ...machine, work: (...args) => machine.vp(['board', 'work', '--agent', 'mine', '--once', ...args]) };

@@ -66,3 +66,13 @@ test('a remote that is not on the list blocks the card, and nothing is cloned', 
   expect(board.card('VP-1').blockedReason).toContain('allowedRemotes');
   expect(existsSync(join(one.stateDir, 'clones'))).toBe(false);
 });
+
+test('a reviewer with no checkout judges the commit that another machine pushed', async (context) => {
+  const { board, url, worker } = await farMachines(context);
+  const approve = `grep -qx one work.txt && echo "$(grep -o 'VERDICT-[0-9a-f]*' | head -n 1): approve"`;
+  const [one, reviewer] = [await worker('one'), await worker('two', approve)];
+  board.plan({ repositoryRemoteUrl: url });
+  await one.work();
+  const { output } = await reviewer.work('--mode', 'review', '--name', 'reviewer');
+  expect(board.reviews('VP-1').items[0]?.verdict, output).toBe('approve');
+});

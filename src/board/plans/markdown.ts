@@ -4,6 +4,8 @@ import { UserError } from '../../errors.ts';
 import { ATTRIBUTES, atCommas, attributeNamed } from './attributes.ts';
 import type { PlannedCard } from './plan.ts';
 
+// The parser's time grows faster than the text.
+const MOST_LINES = 12_000;
 // Only the blocks matter, since a card keeps its text as written. An indented list is still a list.
 const UNUSED = `attention autolink codeIndented codeText definition htmlText labelEnd labelStartImage labelStartLink
   setextUnderline`.split(/\s+/);
@@ -23,6 +25,7 @@ export function readMarkdownPlan(written: string, source: string): PlannedCard[]
   const lines = text.split('\n');
   const errorAt = (index: number, message: string): UserError =>
     new UserError(`${source}, line ${index + 1}: ${message}`);
+  if (lines.length > MOST_LINES) throw errorAt(MOST_LINES, `A checklist has at most ${MOST_LINES} lines. Split it.`);
   const deep = lines.findIndex((line) => TOO_DEEP.test(line));
   if (deep >= 0) throw errorAt(deep, 'This line is nested too deeply. Use fewer than 40 levels.');
 
