@@ -30,15 +30,38 @@ export async function moveRef({ gitDir }: Repository, ref: string, from: string,
   await git(['update-ref', '--create-reflog', '-m', 'vp: save a run', ref, to, from], { gitDir });
 }
 
-/** The commits on `tip` that `base` lacks, oldest first. */
-export async function commitsSince({ gitDir }: Repository, base: string, tip: string): Promise<Commit[]> {
-  if (base === tip) return [];
-  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %<(500,trunc)%s'];
-  const lines = await git(['rev-list', '--reverse', '--max-count=1000', ...format, tip, `^${base}`, '--'], { gitDir });
-  return lines
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => ({ sha: line.slice(0, tip.length), subject: line.slice(tip.length).trim() }));
+export interface Divergence {
+  /** The commits on the tip that the base lacks, oldest first. */
+  commits: Commit[];
+  /** They start from an older commit than the base. */
+  behind: boolean;
+  /** They leave every file as it was where they start. */
+  empty: boolean;
+}
+
+export async function divergence({ gitDir }: Repository, base: string, tip: string): Promise<Divergence> {
+  const query = [
+    'rev-list',
+    '--boundary',
+    '--topo-order',
+    '--max-count=1000',
+    '--no-commit-header',
+    '--encoding=UTF-8',
+  ];
+  const lines =
+    base === tip ? '' : await git([...query, '--format=%m %H %T %<(500,trunc)%s', tip, `^${base}`, '--'], { gitDir });
+  const all = [...lines.matchAll(/^(.) (\w+) (\w+)(.*)$/gm)].map(([, mark, sha = '', tree, subject = '']) => ({
+    mark,
+    sha,
+    tree,
+    subject,
+  }));
+  const [own, starts] = [all.filter(({ mark }) => mark !== '-'), all.filter(({ mark }) => mark === '-')];
+  return {
+    commits: own.map(({ sha, subject }) => ({ sha, subject: subject.trim() })).reverse(),
+    behind: own.length > 0 && !starts.some(({ sha }) => sha === base),
+    empty: starts.some(({ tree }) => tree === own[0]?.tree),
+  };
 }
 
 export interface Commit {

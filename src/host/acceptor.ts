@@ -7,7 +7,7 @@ import type { WorkerEvent } from '../worker/events.ts';
 import { type Receipt, receiptOf } from '../worker/landing/receipt.ts';
 import { workOf } from '../worker/landing/work-of.ts';
 import type { Acceptor } from '../worker/served/accepts.ts';
-import { type AcceptFlags, accept } from './accept.ts';
+import type { AcceptFlags } from './accept.ts';
 import { isClone } from './clones.ts';
 import { type Desk, locate } from './handed-over.ts';
 
@@ -31,6 +31,7 @@ export function createAcceptor(own: Desk & { flags: AcceptFlags }, emit: (event:
       const receipt = fromClone(card);
       if (receipt) throw needsCheckout(card, receipt);
       // The board shows the diff of the commit that was handed over, so that is all that its request can mean.
+      const { accept } = await import('./accept.ts');
       await accept(deskFor(card), { key: card.ideaId, seen: card.headSha, signal, emit, requireAllowed });
     },
   };

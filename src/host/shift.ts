@@ -5,7 +5,7 @@ import { loadConfig } from '../config/load.ts';
 import { expandPath, findPaths, type Paths } from '../config/paths.ts';
 import { requireProfile } from '../config/profiles.ts';
 import { EXIT, UserError } from '../errors.ts';
-import { findCheckout } from '../git/checkout.ts';
+import { findRepository, type Repository } from '../git/checkout.ts';
 import { becomeOwner } from '../store/owners.ts';
 import { Store } from '../store/store.ts';
 import { digest } from '../text/digest.ts';
@@ -45,6 +45,9 @@ export async function withShift<Result>(
 ): Promise<Result> {
   const { flags, options, interrupt, emit } = request;
   const onNotice = (text: string): void => emit({ type: 'notice', text });
+  // First, so that git works while the rest is read.
+  const finding = flags.repo === undefined ? repositoryHere(request.project) : requireRepository(flags.repo);
+  finding.catch(() => {});
   const paths = findPaths();
   const loaded = loadConfig(paths);
   loaded.notices.forEach(onNotice);
@@ -63,7 +66,6 @@ export async function withShift<Result>(
   if (second?.name === agent.name && flags.provider === undefined) {
     throw new UserError(`--fallback-agent ${agent.name} would be at its limit too. Name another agent.`, EXIT.usage);
   }
-  const forced = flags.repo === undefined ? undefined : await requireRepository(flags.repo);
 
   const closers: (() => unknown)[] = [];
   try {
@@ -73,8 +75,9 @@ export async function withShift<Result>(
     closers.push(() => board.close());
     const ms = options.pollMs === undefined || flags.dryRun ? CONNECT_MS : Number.POSITIVE_INFINITY;
     const connecting = { ms, stop: interrupt, afterStopMs: 0, emit };
-    const here = forced ?? (request.project === undefined ? await findCheckout(process.cwd()) : undefined);
-    const project = await persist(connecting, () => findProject(board, request.project, here));
+    const known = await finding;
+    const forced = flags.repo === undefined ? undefined : known?.root;
+    const project = await persist(connecting, () => findProject(board, request.project, known?.root));
     if (options.mode === 'review' && !(await persist(connecting, () => board.features())).reviews) {
       throw new UserError(`The board at ${board.id} has no reviews. Upgrade it, or use: vp board review`);
     }
@@ -89,6 +92,7 @@ export async function withShift<Result>(
       paths,
       store,
       owner: owner.id,
+      known,
       forced,
       fallback,
       allowedRemotes: config.allowedRemotes,
@@ -145,10 +149,14 @@ export async function withShift<Result>(
   }
 }
 
-async function requireRepository(given: string): Promise<string> {
+async function repositoryHere(project: string | undefined): Promise<Repository | undefined> {
+  return project === undefined ? findRepository(process.cwd()) : undefined;
+}
+
+async function requireRepository(given: string): Promise<Repository> {
   const path = expandPath(given);
-  const root = await findCheckout(path);
-  if (root) return root;
+  const repository = await findRepository(path);
+  if (repository) return repository;
   throw new UserError(
     `--repo ${given} ${existsSync(path) ? 'is not a git repository' : 'does not exist'}. Name a checkout.`,
   );

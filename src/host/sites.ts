@@ -50,6 +50,8 @@ export interface SitesRequest {
   fallback: string | undefined;
   /** Remotes that may be cloned, for cards with no checkout here. */
   allowedRemotes?: string[];
+  /** A repository that was looked up already. */
+  known?: Repository;
   recycle: boolean;
   onNotice(text: string): void;
 }
@@ -94,7 +96,8 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
   }
 
   async function openAnew(path: string, signal?: AbortSignal): Promise<Site> {
-    const repository = await findRepository(isRemote(path) ? await openClone(request, path, signal) : path);
+    const place = isRemote(path) ? await openClone(request, path, signal) : path;
+    const repository = request.known?.root === place ? request.known : await findRepository(place);
     if (!repository) throw new RepositoryRefusal(`${path} is not a git repository.`);
     if (!isRemote(path)) requireAllowed(repository.root);
     const site = await prepare(repository, signal);

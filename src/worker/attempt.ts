@@ -1,8 +1,6 @@
 import { type Claim, isBoardError } from '../board/board.ts';
 import { codeOf, isDiskFull, messageOf, UserError } from '../errors.ts';
 import { GitError } from '../git/git.ts';
-import { countAhead } from '../git/refs.ts';
-import { count } from '../text/plain.ts';
 import { WorktreeRefusal } from '../workspaces/registry.ts';
 import type { Loan } from '../workspaces/worktrees.ts';
 import { readBackstory } from './backstory.ts';
@@ -31,7 +29,7 @@ export interface AttemptRequest {
 }
 
 /** Each step returns the outcome that ends the attempt, or nothing to go on. */
-const STEPS = [salvage, noteLag, runAgent, verifyAndRepair];
+const STEPS = [salvage, runAgent, verifyAndRepair];
 
 /** Works one claimed card up to its outcome. Never rejects. The caller closes the loan once the board has answered. */
 export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ outcome: Outcome; loan?: Loan }> {
@@ -65,12 +63,6 @@ export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ 
   } catch (error) {
     return { outcome: signal.aborted ? (signal.reason as Outcome) : outcomeOfError(error), loan };
   }
-}
-
-async function noteLag({ site, worktree, facts }: Attempt): Promise<undefined> {
-  const { repository, base } = site.worktrees.settings;
-  const behind = await countAhead(repository, worktree.base, worktree.tip);
-  if (behind > 0) facts.notes.push(`The branch began this attempt ${count(behind, 'commit')} behind ${base.name}.`);
 }
 
 function outcomeOfError(error: unknown): Outcome {

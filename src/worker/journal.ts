@@ -39,6 +39,8 @@ export interface Ending {
 export interface Facts
   extends Pick<Report, 'summary' | 'commits' | 'verifyCommand' | 'verifyExitCode' | 'verifyOutput'> {
   notes: string[];
+  /** Notes on the branch as it now stands. */
+  shape?: string[];
   /** The branch's last commit, once there is a branch. */
   tip?: string;
 }

@@ -53,7 +53,7 @@ export function durationSeconds(entry: Entry, { finishedAt }: Ending): number {
 
 function reportOf(shift: Shift, entry: Entry, ending: Ending): Report {
   const { outcome, facts, finishedAt } = ending;
-  const { summary, notes, tip, ...evidence } = facts;
+  const { summary, notes, shape = [], tip, ...evidence } = facts;
   const { report } = ruleOf(outcome);
   const verdict = ending.left?.disposition === 'lost' ? undefined : verdictOf(outcome);
   const feedback = verdict === 'rework' ? outcome.reason : undefined;
@@ -62,7 +62,7 @@ function reportOf(shift: Shift, entry: Entry, ending: Ending): Report {
     ...(entry.review && { kind: 'review', verdict, feedback }),
     outcome: report,
     // The notes go first, since a board cuts the end of a long summary.
-    summary: [[...notes, ...(entry.usage ? [describeUsage(entry.usage)] : [])].join('\n'), summary]
+    summary: [[...notes, ...shape, ...(entry.usage ? [describeUsage(entry.usage)] : [])].join('\n'), summary]
       .filter(Boolean)
       .join('\n\n'),
     failureReason: report === 'done' ? undefined : outcome.reason,

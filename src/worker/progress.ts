@@ -14,6 +14,8 @@ export interface Progress {
     brief: string;
     /** The branch before the turn. */
     from: string;
+    /** How many attempts have ended with this work failing verify. */
+    failures?: number;
   };
 }
 

@@ -6,7 +6,6 @@ import { type Entry, noFacts, readEntries } from './journal.ts';
 import type { Outcome } from './outcome.ts';
 import { type Courier, decide, settle } from './settle.ts';
 import type { Shift } from './shift.ts';
-import { salvage } from './steps/salvage.ts';
 
 const INTERRUPTED: Outcome = {
   kind: 'interrupted',
@@ -27,6 +26,7 @@ export async function recover(shift: Shift, courier: Courier, which: 'all' | 'en
 
 /** `superseded`: the card has been claimed anew under our name, and a release would end that claim instead. */
 export async function recoverEntry(shift: Shift, courier: Courier, entry: Entry, superseded = false): Promise<void> {
+  const { salvage } = await import('./steps/salvage.ts');
   const facts = noFacts();
   let loan: Loan | undefined;
   let trouble: Outcome | undefined;

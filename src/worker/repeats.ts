@@ -6,13 +6,11 @@ import type { Shift } from './shift.ts';
 
 interface Streak {
   signature: string;
-  /** The key of the card that failed this way first. */
-  first: string;
-  /** How many failures have followed since it reached a second card. */
-  repeats: number;
+  /** The keys of the cards that have failed this way, in order. */
+  cards: string[];
 }
 
-const REPEATS_TO_PAUSE = 2;
+const CARDS_TO_PAUSE = 3;
 
 /** A failure that spreads from card to card is the machine's: it costs no more attempts, and the third pauses the worker. */
 export function weighRepeats({ store, team, options }: Shift, entry: Entry, outcome: Outcome): Outcome {
@@ -22,13 +20,14 @@ export function weighRepeats({ store, team, options }: Shift, entry: Entry, outc
 
   const signature = digest(options.fingerprint, signatureOf(entry, outcome));
   const streak = remembered.read();
-  if (streak?.signature !== signature || (streak.repeats === 0 && streak.first === entry.task.key)) {
-    remembered.write({ signature, first: entry.task.key, repeats: 0 });
-    return outcome;
-  }
-  remembered.write({ ...streak, repeats: streak.repeats + 1 });
-  const reason = `${outcome.reason}\nSeveral tasks have failed this same way, from ${streak.first} on`;
-  return streak.repeats + 1 < REPEATS_TO_PAUSE
+  const before = streak?.signature === signature ? streak.cards : [];
+  const cards = [...new Set([...before, entry.task.key])].slice(0, CARDS_TO_PAUSE);
+  remembered.write({ signature, cards });
+  // Two hopeless cards prove nothing about the machine, and must end up blocked.
+  const spread = before.length > 0 && cards.length > before.length;
+  if (!spread && cards.length < CARDS_TO_PAUSE) return outcome;
+  const reason = `${outcome.reason}\nSeveral tasks have failed this same way, from ${cards[0]} on`;
+  return cards.length < CARDS_TO_PAUSE
     ? { kind: 'repeat', reason: `${reason}, so this attempt is not counted.` }
     : { kind: 'epidemic', reason: `${reason}, so the cause may be this machine. Fix it, or change those tasks.` };
 }

@@ -11,7 +11,7 @@ import { currentPause, type Pause } from './pauses.ts';
 import { recover } from './recovery.ts';
 import { acceptRequested } from './served/accepts.ts';
 import type { Shift } from './shift.ts';
-import { type Crew, workCard } from './work-card.ts';
+import type { Crew } from './work-card.ts';
 
 /** Why a slot has no card. `spent`: the worker may claim no more. */
 export type Lull = { paused: Pause } | { idle: string; byBoard?: boolean } | { spent: true };
@@ -52,6 +52,8 @@ async function tryForCard(shift: Shift, crew: Crew): Promise<Turn> {
     if (paused) return { paused };
     const { reply, askedAt } = await claim(shift, crew);
     if (!reply.claimed) return { idle: reply.reason, byBoard: reply.paused };
+    // Loaded with the first card, since most runs from cron find none.
+    const { workCard } = await import('./work-card.ts');
     // An outage here is no reason to keep other workers from the login.
     const emitAndYield = (event: WorkerEvent): void => {
       lock?.release();

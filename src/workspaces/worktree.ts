@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../git/git.ts';
-import { type Commit, commitsSince } from '../git/refs.ts';
+import { type Divergence, divergence } from '../git/refs.ts';
 import { survey } from '../git/survey.ts';
 import type { Launch, Sandbox } from '../sandbox/sandbox.ts';
 import { emptyWorkTree } from './empty-work-tree.ts';
@@ -128,8 +128,8 @@ export class Worktree {
     this.#fence = undefined;
   }
 
-  commits(): Promise<Commit[]> {
-    return commitsSince(this.#view.repository, this.base, this.#tip);
+  divergence(): Promise<Divergence> {
+    return divergence(this.#view.repository, this.base, this.#tip);
   }
 
   /** Leaves the worktree as a person expects to find it. */

@@ -188,3 +188,28 @@ test('a card that names a repository off the allowed list, or none, is blocked a
   expect(shop.board.card('VP-3').column).toBe('review');
   expect(shop.git(other, 'branch', '--list', 'vp-*')).toBe('');
 });
+
+test.for([
+  ['a verify script that is not executable', ['--verify', './README.md'], undefined],
+  ['a verify script that is not committed', ['--verify', 'sh check.sh'], undefined],
+  ["an agent's script that is not mounted", [], { agents: { mine: { mounts: [] } } }],
+])("%s is the machine's fault, and costs no attempt", async ([, args, config]) => {
+  const shop = await workshop({ remote: true, config });
+  await shop.plan();
+
+  expect((await shop.work(args)).code).toBe(1);
+
+  expect(await shop.show()).toMatchObject({ card: { column: 'planned', attempts: 0 }, reports: [{}] });
+});
+
+test.for([
+  [`${COMMIT}; git revert --no-edit HEAD`, 'its commits change no file'],
+  ['echo more >> README.md; git commit -qa --amend -m Rewritten', '1 commit behind main'],
+])('the report warns of odd commits: %s', async ([script, warning]) => {
+  const shop = await workshop({ remote: true, script });
+  await shop.plan();
+
+  await shop.work();
+
+  expect((await shop.show()).reports[0].summary).toContain(warning);
+});

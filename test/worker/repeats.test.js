@@ -48,3 +48,24 @@ test('an idle worker with another label does not bring a failed card forward', a
 
   expect(shop.starts()).toEqual(['VP-1', 'VP-2']);
 });
+
+test('two hopeless cards that fail alike are both blocked in the end, and pause nothing', async () => {
+  const shop = await nightShop({ remote: true });
+  shop.planMany(2);
+
+  expect((await shop.work(['--verify', 'false', '--repair', '0'])).code).toBe(0);
+
+  expect(attemptsOf(shop)).toEqual([3, 3]);
+});
+
+test('when probes keep failing verify, the agent gets another turn', async () => {
+  const shop = await nightShop({ remote: true });
+  shop.planMany(3);
+  const work = () => shop.work(['--task', 'VP-3', '--verify', 'test -e fixed', '--repair', '0']);
+  await shop.work(['--verify', 'test -e fixed', '--repair', '0']);
+  shop.setScript('touch fixed');
+
+  for (const _ of [1, 2]) await shop.cli(['board', 'resume']).then(work);
+
+  expect([shop.starts(), shop.board.card('VP-3').column]).toEqual([['VP-1', 'VP-2', 'VP-3', 'VP-3'], 'review']);
+});

@@ -2,6 +2,7 @@ import { UserError } from '../../errors.ts';
 import { requireMovable, type Target } from '../../git/advance.ts';
 import { readSettings } from '../../git/settings.ts';
 import type { Entry } from '../journal.ts';
+import type { Outcome } from '../outcome.ts';
 import type { Patience } from '../patience.ts';
 import type { Shift, Site } from '../shift.ts';
 import type { Rig } from '../steps/context.ts';
@@ -60,4 +61,8 @@ export async function targetOf({ worktrees }: Site, unattended: boolean): Promis
     throw new UserError(`Work can land only on a local branch, and ${name} is not one. Name one with --base.`);
   }
   return { repository, ref, name, settings: await readSettings(repository), mayBeCheckedOut: !unattended };
+}
+
+export function interruption({ kind, reason }: Outcome): UserError {
+  return kind === 'timed-out' || kind === 'run-cancelled' ? new Refusal(reason) : new UserError(reason);
 }

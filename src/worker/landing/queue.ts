@@ -10,10 +10,8 @@ import { persist } from '../patience.ts';
 import type { Shift } from '../shift.ts';
 import { withTimeLimit } from '../time-limit.ts';
 import type { Crew } from '../work-card.ts';
-import { land } from './land.ts';
-import { Refusal } from './landing.ts';
+import { interruption, Refusal } from './landing.ts';
 import { amendReceipt, type Receipt, receiptOf } from './receipt.ts';
-import { interruption } from './recheck.ts';
 import { awaitsReview } from './work-of.ts';
 
 interface Waiting {
@@ -64,6 +62,7 @@ async function settle(
     await settleOrphans(shift.store);
     presence.rest('idle', `Landing ${task.key} on ${base.name}`);
     emit({ type: 'landing', task: task.key, base: base.name });
+    const { land } = await import('./land.ts');
     emit(await land({ shift, site, task, unattended: true, keepWorktree: options.keepWorktree, patience, signal }));
     return true;
   } catch (thrown) {

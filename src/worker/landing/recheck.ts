@@ -1,10 +1,8 @@
-import { UserError } from '../../errors.ts';
-import type { Outcome } from '../outcome.ts';
 import { type Rig, scrubberFor } from '../steps/context.ts';
 import { describeFailure, type Ran } from '../steps/run.ts';
 import { verifyCommit } from '../steps/verify.ts';
 import { type Feedback, failureFeedback } from './feedback.ts';
-import { type Landing, Refusal } from './landing.ts';
+import { interruption, type Landing, Refusal } from './landing.ts';
 import { checkOf, receiptOf } from './receipt.ts';
 
 interface Candidate {
@@ -45,8 +43,4 @@ export async function recheck(
 function passed(ran: Ran): boolean {
   if (ran.cutShort) throw interruption(ran.cutShort);
   return ran.run.result.ok;
-}
-
-export function interruption({ kind, reason }: Outcome): UserError {
-  return kind === 'timed-out' || kind === 'run-cancelled' ? new Refusal(reason) : new UserError(reason);
 }

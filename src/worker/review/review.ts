@@ -1,5 +1,5 @@
 import { limitNotice } from '../../agents/limits.ts';
-import { commitsSince } from '../../git/refs.ts';
+import { divergence } from '../../git/refs.ts';
 import { lastLines } from '../../runs/excerpt.ts';
 import { removeSmallTree } from '../../workspaces/remove-tree.ts';
 import type { Outcome } from '../outcome.ts';
@@ -25,7 +25,7 @@ export async function review(attempt: Omit<Attempt, 'worktree'>): Promise<Outcom
   const { repository } = site.worktrees.settings;
   const { from, to } = await subjectOf(site, claim, signal);
   const scrub = scrubberFor(attempt);
-  facts.commits = (await commitsSince(repository, from, to)).map(({ sha, subject }) => ({
+  facts.commits = (await divergence(repository, from, to)).commits.map(({ sha, subject }) => ({
     sha,
     subject: scrub(subject),
   }));

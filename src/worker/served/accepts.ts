@@ -2,7 +2,7 @@ import { type AcceptResult, isBoardError } from '../../board/board.ts';
 import type { Card } from '../../board/records.ts';
 import { messageOf } from '../../errors.ts';
 import { scrubber } from '../../text/redact.ts';
-import { interruption } from '../landing/recheck.ts';
+import { interruption } from '../landing/landing.ts';
 import type { Outcome } from '../outcome.ts';
 import { persist } from '../patience.ts';
 import type { Shift } from '../shift.ts';

@@ -4,15 +4,22 @@ import { lastLines } from '../../runs/excerpt.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Workbench } from './context.ts';
-import { describeExit, type Finished } from './run.ts';
+import { describeExit, type Finished, lacksScript } from './run.ts';
 
 type Heard = Pick<Workbench, 'site' | 'facts'>;
 
 /** After a turn that failed. The agent's last words are in the facts. */
-export function judgeFailure(attempt: Heard, { result, exit, spoke }: Finished): Outcome {
+export function judgeFailure(attempt: Heard, { result, exit, spoke, output }: Finished): Outcome {
   const { summary } = attempt.facts;
   const fault = result.fault ?? (spoke || exit.signal ? undefined : faultInError(summary));
   if (fault) return judgeFault(attempt, fault);
+  if (!spoke && lacksScript(output) && !output.trim().includes('\n')) {
+    const { name } = attempt.site.agent;
+    return {
+      kind: 'machine-fault',
+      reason: `${name} could not start (${oneLine(output)}). Check agents.${name}.command and its mounts.`,
+    };
+  }
   const what = spoke ? 'reported an error' : exit.code === 0 ? 'left before its turn had ended' : describeExit(exit);
   return { kind: 'agent-failed', reason: `The agent ${what}.${lastWords(summary)}` };
 }

@@ -17,7 +17,9 @@ import type { Ran } from './run.ts';
 export async function runAgent(attempt: Attempt): Promise<Outcome | undefined> {
   const { shift, claim, backstory, facts } = attempt;
   const { finished } = progressOf(shift, claim.task.id).read() ?? {};
-  if (finished?.brief !== digest(describe(claim.task, backstory))) return agentTurn(attempt);
+  // Verify alone gets one more try after a failure that may have been the machine's, and then the agent does.
+  if (finished?.brief !== digest(describe(claim.task, backstory)) || (finished.failures ?? 0) > 1)
+    return agentTurn(attempt);
   facts.summary = finished.summary;
   shift.emit({ type: 'notice', text: `The agent had finished ${claim.task.key} already` });
   return judgeWork(attempt, finished.from);
@@ -78,7 +80,11 @@ function judgeWork(attempt: Attempt, from: string): Outcome | undefined {
   const limit = worktree.tip === from ? limitNotice(facts.summary) : undefined;
   const unchanged = worktree.tip === backstory.rejected;
   const question = questionIn(facts.summary, describe(claim.task, backstory));
-  if (!limit && !question && !unchanged && facts.commits.length > 0) return undefined;
+  if (!limit && !question && !unchanged && facts.commits.length > 0) {
+    const note = 'The agent added nothing in its turn, so these commits are from before it.';
+    if (worktree.tip === from && !facts.notes.includes(note)) facts.notes.push(note);
+    return undefined;
+  }
   const progress = progressOf(shift, claim.task.id);
   progress.write({ session: progress.read()?.session });
   if (limit) return judgeFault(attempt, limit);

@@ -1,4 +1,5 @@
 import type { Claim } from '../../board/board.ts';
+import { countAhead } from '../../git/refs.ts';
 import { count } from '../../text/plain.ts';
 import { type Scrub, scrubber } from '../../text/redact.ts';
 import type { SaveMode } from '../../workspaces/save-script.ts';
@@ -66,7 +67,14 @@ export async function noteCommits(bench: Workbench): Promise<void> {
   const { worktree, facts } = bench;
   if (facts.tip === worktree.tip) return;
   const scrub = scrubberFor(bench);
-  facts.commits = (await worktree.commits()).map(({ sha, subject }) => ({ sha, subject: scrub(subject) }));
+  const { commits, behind, empty } = await worktree.divergence();
+  facts.commits = commits.map(({ sha, subject }) => ({ sha, subject: scrub(subject) }));
+  const { repository, base } = bench.site.worktrees.settings;
+  const lag = behind ? await countAhead(repository, worktree.base, worktree.tip) : 0;
+  facts.shape = [
+    lag > 0 && `The branch is ${count(lag, 'commit')} behind ${base.name}.`,
+    empty && 'Taken together, its commits change no file.',
+  ].filter((note) => note !== false);
   facts.tip = worktree.tip;
 }
 

@@ -2,6 +2,7 @@ import { memory } from '../../store/memory.ts';
 import { digest } from '../../text/digest.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Outcome } from '../outcome.ts';
+import { progressOf } from '../progress.ts';
 import type { Check } from '../shift.ts';
 import { agentTurn } from './agent.ts';
 import type { Attempt, Rig } from './context.ts';
@@ -21,7 +22,12 @@ export async function verifyAndRepair(attempt: Attempt): Promise<Outcome | undef
     if (!outcome && round > 1) facts.notes.push(`Round ${round}: verify passed.`);
     if (outcome?.kind !== 'verify-failed') return outcome;
     if (repairs > 0) facts.notes.push(`Round ${round}: ${oneLine(outcome.reason, 400)}`);
-    if (round > repairs || signal.aborted) return withBaseVerdict(attempt, check, outcome);
+    if (round > repairs || signal.aborted) {
+      const progress = progressOf(shift, entry.task.id);
+      const { session, finished } = progress.read() ?? {};
+      progress.write({ session, finished: finished && { ...finished, failures: (finished.failures ?? 0) + 1 } });
+      return withBaseVerdict(attempt, check, outcome);
+    }
 
     shift.emit({
       type: 'notice',

@@ -98,7 +98,18 @@ export function describeFailure(kind: 'setup' | 'verify', command: string, ran: 
   const lines = lastLines(ran.output, 10).split('\n');
   const lastLine = oneLine(lines.findLast((line) => /\b(fail|error)/i.test(line)) ?? lines.at(-1) ?? '', 300);
   const how = ran.cutShort ? 'was ended' : describeExit(ran.run.exit);
-  return `The ${kind} command \`${oneLine(command)}\` ${how}${lastLine ? `: ${lastLine}` : '.'}`;
+  return `The ${kind} command \`${oneLine(command)}\` ${how}${lastLine ? `: ${lastLine.replace(/[^.!?]$/, '$&.')}` : '.'}`;
+}
+
+/** The shell's codes for a missing or unrunnable program, and interpreters' words for a missing script. */
+export function couldNotStart({ exit, output }: Finished): boolean {
+  return [126, 127].includes(exit.code) || (exit.code !== 0 && lacksScript(output));
+}
+
+export function lacksScript(output: string): boolean {
+  return /^\s*(\S*sh: (\d+: )?(cannot|can't) open |\S*python[\d.]*: can't open file |npm (error|ERR!) Missing script)/i.test(
+    output,
+  );
 }
 
 export function describeExit({ code, signal }: Exit): string {

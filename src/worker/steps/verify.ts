@@ -3,9 +3,7 @@ import type { Outcome } from '../outcome.ts';
 import type { Check } from '../shift.ts';
 import { type Bench, type Rig, save, scrubberFor } from './context.ts';
 import { furnish } from './furnish.ts';
-import { describeFailure, type Ran, runCommand } from './run.ts';
-
-const NOT_FOUND = 127;
+import { couldNotStart, describeFailure, type Ran, runCommand } from './run.ts';
 
 /** Passes only when the verify command passed on the very commit that the branch ends at. */
 export async function verify(bench: Bench, check: Check, first = true): Promise<Outcome | undefined> {
@@ -51,15 +49,15 @@ export function verifyCommit(
 }
 
 export async function missingOnBaseToo(bench: Rig, check: Check, ran: Ran): Promise<Outcome | undefined> {
-  if (ran.cutShort || ran.run.exit.code !== NOT_FOUND) return undefined;
+  if (ran.cutShort || !couldNotStart(ran.run)) return undefined;
   const onBase = await verifyCommit(bench, check, bench.worktree.base);
   if (onBase.cutShort) return onBase.cutShort;
-  if (onBase.run.exit.code !== NOT_FOUND) return undefined;
-  const said = oneLine(onBase.output.trimEnd().split('\n').at(-1) ?? '', 300);
+  if (!couldNotStart(onBase.run)) return undefined;
+  const said = oneLine(onBase.output.trimEnd().split('\n').slice(-3).join(' '), 300);
   const fix = `Make it available in ${check.sandbox.description}, install it with --setup, or correct the command.`;
   return {
     kind: 'machine-fault',
-    reason: `The verify command needs a program that is missing, on the base too (${said}). ${fix}`,
+    reason: `The verify command needs a program that is missing or cannot run, on the base too (${said}). ${fix}`,
   };
 }
 

@@ -2,7 +2,7 @@
 import type { Card, StoredReport } from '../../../board/records.ts';
 import { messageOf } from '../../../errors.ts';
 import { mergeTrees } from '../../../git/merge.ts';
-import { type Commit, commitsSince, countAhead } from '../../../git/refs.ts';
+import { type Commit, countAhead, divergence } from '../../../git/refs.ts';
 import { readSettings } from '../../../git/settings.ts';
 import { type Changes, changesOf, type Desk } from '../../../host/handed-over.ts';
 import { count, oneLine, plain } from '../../../text/plain.ts';
@@ -27,7 +27,7 @@ export async function sheetOf(desk: Desk, card: Card): Promise<Sheet> {
     const changes = await changesOf(desk, card);
     const { repository, base, range } = changes;
     const [commits, behind] = await Promise.all([
-      commitsSince(repository, range.from, range.to),
+      divergence(repository, range.from, range.to).then(({ commits }) => commits),
       countAhead(repository, base.commit, range.to),
     ]);
     const sides = { base: base.commit, tip: range.to, settings: await readSettings(repository) };
