@@ -9,28 +9,18 @@ import { build, transform } from 'esbuild';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const style = { platform: 'node', target: 'node20', minifyWhitespace: true, minifySyntax: true, logLevel: 'warning' };
 
-// esbuild splits only ES modules, so each chunk becomes CommonJS afterwards.
-const { outputFiles } = await build({
-  ...style,
-  absWorkingDir: root,
-  entryPoints: ['src/cli/main.ts'],
-  outdir: 'dist',
-  write: false,
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  external: ['@photostructure/sqlite'],
-  loader: { '.sh': 'text' },
-  legalComments: 'external',
-});
+// Sharing code with forty commands cuts the worker's into as many chunks, and loading those would double the
+// cost of an idle run from cron. So it gets a build of its own.
+const workerAlone = {
+  name: 'worker-alone',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\// }, ({ path, importer }) =>
+      importer.endsWith('cli/commands.ts') && path !== './board/work.ts' ? { external: true } : undefined,
+    ),
+};
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-mkdirSync(join(root, 'dist'));
-await Promise.all(
-  outputFiles.map(({ path, text }) =>
-    path.endsWith('.js') ? writeChunk(path, text) : text && writeFileSync(path, text),
-  ),
-);
+await Promise.all([buildProgram('dist', []), buildProgram('dist/worker', [workerAlone])]);
 
 // The page shares src/text with the program, but none of its functions that need Node.
 const withoutNode = {
@@ -49,6 +39,30 @@ await build({
   plugins: [withoutNode],
   logLevel: 'warning',
 });
+
+// esbuild splits only ES modules, so each chunk becomes CommonJS afterwards.
+async function buildProgram(outdir, plugins) {
+  const { outputFiles } = await build({
+    ...style,
+    absWorkingDir: root,
+    entryPoints: ['src/cli/main.ts'],
+    outdir,
+    plugins,
+    write: false,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    external: ['@photostructure/sqlite'],
+    loader: { '.sh': 'text' },
+    legalComments: 'external',
+  });
+  mkdirSync(join(root, outdir), { recursive: true });
+  await Promise.all(
+    outputFiles.map(({ path, text }) =>
+      path.endsWith('.js') ? writeChunk(path, text) : text && writeFileSync(path, text),
+    ),
+  );
+}
 
 /** As the function that bin/vp calls. In the source, `import.meta.dirname` is dist/. */
 async function writeChunk(path, text) {

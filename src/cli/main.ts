@@ -10,8 +10,8 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const words = process.argv.slice(2);
-createProgram((path) => path.every((word) => words.includes(word)))
+const words = process.argv.slice(2).filter((word) => word !== 'help');
+createProgram((path) => path.every((word, place) => words[place] === word))
   .then((program) => program.parseAsync())
   .catch((error: unknown) => {
     process.exitCode = fail(error);

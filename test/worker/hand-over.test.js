@@ -79,10 +79,10 @@ test('cards are worked in order, and a card waits for its dependency to be done'
 
 test('--label, --min-readiness, --task, --once and --max choose the cards', async () => {
   const shop = await workshop({ remote: true });
-  const fields = [{}, { labels: ['a'] }, { labels: ['a', 'b'] }, { readiness: 8 }, {}, {}, {}, {}];
+  const fields = [{}, { labels: ['add'] }, { labels: ['add', 'b'] }, { readiness: 8 }, {}, {}, {}, {}];
   for (const more of fields) shop.board.plan({ ...more, repositoryLocalPath: shop.repo });
 
-  await shop.work(['--label', 'a', '--label', 'B']);
+  await shop.work(['--label', 'add', '--label', 'B']);
   await shop.work(['--min-readiness', '7']);
   await shop.work(['--task', 'vp-7']);
   await shop.work(['--once']);

@@ -15,7 +15,7 @@ test('an agent that fixes the bug only when told the failing test succeeds in th
   expect(history.map(({ kind }) => kind)).toEqual(['handed_over', 'claimed']);
   expect(reports).toMatchObject([{ outcome: 'done', verifyExitCode: 0, commits: [{}, {}] }]);
   expect(reports[0].summary).toMatch(
-    /^Round 1: .*FAIL test_header_row\nRound 2: verify passed\.\n\nBuilt\.\n\n.*Mended\.$/,
+    /^Round 1: .*FAIL test_header_row\.\nRound 2: verify passed\.\n\nBuilt\.\n\n.*Mended\.$/,
   );
 });
 
