@@ -1,5 +1,4 @@
 import type { Claim } from '../board/board.ts';
-import { formatDuration } from '../text/duration.ts';
 import { attempt } from './attempt.ts';
 import { branchName } from './branch-name.ts';
 import type { Step } from './events.ts';
@@ -10,6 +9,7 @@ import type { Presence } from './presence.ts';
 import { recoverEntry } from './recovery.ts';
 import { type Courier, decide, settle } from './settle.ts';
 import type { Shift } from './shift.ts';
+import { withTimeLimit } from './time-limit.ts';
 
 export interface Crew extends Courier {
   presence: Presence;
@@ -34,9 +34,6 @@ export async function workCard(shift: Shift, crew: Crew, claim: Claim, claimedAt
   const interruption = new AbortController();
   const interrupt = (outcome: Outcome): void => interruption.abort(outcome);
   const onStop = (): void => interrupt(patience.stop.reason as Outcome);
-  const timeUp = (): void =>
-    interrupt({ kind: 'timed-out', reason: `The time limit of ${formatDuration(options.timeoutMs)} was reached.` });
-  const deadline = Number.isFinite(options.timeoutMs) ? setTimeout(timeUp, options.timeoutMs) : undefined;
   patience.stop.addEventListener('abort', onStop);
   if (patience.stop.aborted) onStop();
   presence.hold(task.id, claimedAt, interrupt);
@@ -47,8 +44,9 @@ export async function workCard(shift: Shift, crew: Crew, claim: Claim, claimedAt
   }
 
   const facts = noFacts();
-  const { outcome, loan } = await attempt(shift, { claim, entry, facts, signal: interruption.signal, onStep });
-  clearTimeout(deadline);
+  const { outcome, loan } = await withTimeLimit(interruption.signal, options.timeoutMs, (signal) =>
+    attempt(shift, { claim, entry, facts, signal, onStep }),
+  );
   patience.stop.removeEventListener('abort', onStop);
   const ending = decide(shift, entry, outcome, facts);
   if (outcome.kind === 'done') onStep('handing_over');

@@ -2,7 +2,7 @@ import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import type { Pack } from '../git/import.ts';
 import { oneLine } from '../text/plain.ts';
 
-/** What save.sh found. A run could have shaped any of it, so only object ids and plain text get through. */
+/** What the save script found. A run could have shaped any of it, so only object ids and plain text get through. */
 export interface Findings {
   tip: string;
   rescues: { object: string; label: string }[];

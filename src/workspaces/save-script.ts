@@ -5,9 +5,12 @@ import { messageOf } from '../errors.ts';
 import { type Confined, type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { oneLine } from '../text/plain.ts';
 import type { Fence } from './fence.ts';
-import script from './save.sh';
+import leftovers from './save-script/leftovers.sh';
+import main from './save-script/main.sh';
+import nested from './save-script/nested.sh';
+import start from './save-script/start.sh';
 
-/** See the top of save.sh. */
+/** See the top of save-script/start.sh. */
 export type SaveMode = 'all' | 'tracked' | 'aside' | 'commits' | 'discard';
 
 export interface Order {
@@ -25,6 +28,7 @@ interface Helper {
   alive: boolean;
 }
 
+const SCRIPT = [start, nested, leftovers, main].join('\n');
 const TIME_LIMIT_MS = 10 * 60_000;
 const LARGEST_OUTPUT_GIB = 2;
 const proven = new WeakSet<Sandbox>();
@@ -59,7 +63,7 @@ export async function standDown(fence: Fence): Promise<void> {
   process?.stderr.resume();
 }
 
-/** Runs save.sh behind the fence, and returns the file that holds its output. It outlives any cancellation. */
+/** Runs the script behind the fence, and returns the file that holds its output. It outlives any cancellation. */
 export async function runSaveScript(
   fence: Fence,
   mode: SaveMode | 'check' | 'pristine' | 'lfs',
@@ -104,7 +108,7 @@ async function startHelper(fence: Fence): Promise<Helper> {
     command: [
       'sh',
       '-c',
-      script,
+      SCRIPT,
       'save',
       sandbox.pathOf(fence.git),
       sandbox.pathOf(fence.seed),
