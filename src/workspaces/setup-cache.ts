@@ -83,7 +83,7 @@ async function capture<Failure>(
 
 /** Such as the `.npmrc` that the command wrote its token to. The secrets go by stdin, out of any argument list. */
 async function removeFilesHolding(secrets: string[], paths: string[]): Promise<void> {
-  const input = secrets.flatMap((secret) => secret.split('\n').filter(Boolean)).join('\n');
+  const input = secrets.flatMap(tellingLines).join('\n');
   if (!input) return;
   const { execa } = await import('execa');
   const grep = await execa('grep', ['-rlF', '--null', '-D', 'skip', '-f', '-', '--', ...paths], {
@@ -95,4 +95,11 @@ async function removeFilesHolding(secrets: string[], paths: string[]): Promise<v
     throw new UserError(`Could not check the result of setup for secrets: ${grep.stderr.slice(0, 500)}`);
   }
   await removeTree(...grep.stdout.split('\0').filter(Boolean));
+}
+
+/** Grep looks for lines, and a key file has some, such as `{` or `-----END PRIVATE KEY-----`, that any package may. */
+function tellingLines(secret: string): string[] {
+  const lines = secret.split('\n').map((line) => line.trim());
+  const longest = Math.max(...lines.map(({ length }) => length));
+  return lines.filter((line) => line.length === longest || /[a-z0-9]{16}/i.test(line));
 }
