@@ -1,6 +1,7 @@
 import { digest } from '../text/digest.ts';
 import { seatsInJournal } from './journal.ts';
 import type { Shift } from './shift.ts';
+import { slotName } from './slot-name.ts';
 import { MOST_JOBS } from './team.ts';
 
 export function seatOf({ board, project }: Pick<Shift, 'board' | 'project'>, name: string): string {
@@ -21,7 +22,7 @@ export function deadSlots(shift: Shift): Shift[] {
 
 function slotsFrom(shift: Shift, first: number, last: number): Shift[] {
   return Array.from({ length: last - first + 1 }, (_, index) => {
-    const name = `${shift.name}/${first + index}`;
+    const name = slotName(shift.name, first + index);
     return { ...shift, name, seat: seatOf(shift, name) };
   });
 }

@@ -42,10 +42,10 @@ test('slots work at once under their own names, and a stop of one leaves the oth
   ]);
 });
 
-test("stopping the worker's own name stops every slot, each giving its card back", async () => {
+test('stopping the only worker stops every slot, each giving its card back', async () => {
   const { shop, worker } = await busy(2, ['--jobs', '12']);
 
-  await shop.cli(['board', 'stop', 'night']);
+  await shop.cli(['board', 'stop']);
 
   const { code, stdout, stderr } = await worker.done;
   expect([code, stderr, events(stdout, 'signed-off').length]).toEqual([0, '', 1]);

@@ -3,6 +3,7 @@ import type { Board } from '../../board/board.ts';
 import type { Project, Worker } from '../../board/records.ts';
 import { UserError } from '../../errors.ts';
 import { findProject } from '../../host/board.ts';
+import { workerOf } from '../../worker/slot-name.ts';
 import { print, printJson } from '../output.ts';
 import { nonBlank } from '../values.ts';
 import { addBoardOptions, type BoardFlags, PROJECT_HELP } from './options.ts';
@@ -38,7 +39,10 @@ async function workersOf(board: Board, projects: Project[]): Promise<Found[]> {
 function pick(workers: Found[], reference: string | undefined): Worker {
   const named = workers.filter(({ id, name }) => id === reference || name === reference);
   const online = (reference ? named : workers).filter(({ status }) => status !== 'offline');
-  const matches = online.length > 0 ? online : named;
+  // Stopping a worker stops its slots.
+  const isSlot = ({ name }: Found): boolean =>
+    name !== workerOf(name) && online.some((one) => one.name === workerOf(name));
+  const matches = online.length > 0 ? online.filter((worker) => !isSlot(worker)) : named;
   if (matches[0] && matches.length === 1) return matches[0];
   const several = reference ? `Several workers are named ${reference}.` : 'Several workers are online.';
   const none = reference ? `There is no worker "${reference}".` : 'No worker is online.';
