@@ -14,6 +14,7 @@ test.for([undefined, true])('a chain of cards finishes in one run (remote: %s)',
     { task: 'VP-1', base: 'night', how: 'verified' },
     { task: 'VP-2', commit: shop.at('night') },
   ]);
+  expect(eventsIn(result, 'summary')).toMatchObject([{ handedOver: 2, landed: 2, gaveBack: 0 }]);
   expect([await shop.column('VP-2'), shop.branches(), shop.verified().length]).toEqual(['done', ['main', 'night'], 2]);
   expect([shop.filesOn('night'), shop.filesOn('main')]).toEqual([['README.md', 'VP-1.txt', 'VP-2.txt'], ['README.md']]);
 });

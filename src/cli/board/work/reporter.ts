@@ -34,10 +34,11 @@ export async function createReporter(flags: {
   quiet?: boolean;
   poll?: number;
   mode?: Mode;
+  land?: boolean;
 }): Promise<Reporter> {
   const live = process.stdout.isTTY && !flags.json && !flags.quiet && process.env.TERM !== 'dumb';
   const display = live ? (await import('./terminal.ts')).terminal() : CRON;
-  const tally = { handedOver: 0, approved: 0, sentBack: 0, gaveBack: 0 };
+  const tally = { handedOver: 0, approved: 0, sentBack: 0, gaveBack: 0, landed: 0 };
   let usage: Usage | undefined;
   let connected = false;
 
@@ -51,6 +52,7 @@ export async function createReporter(flags: {
       display.track?.(event);
       connected ||= event.type === 'connected';
       if (event.type === 'ended') tally[TALLIES[event.disposition] ?? 'gaveBack']++;
+      if (event.type === 'landed') tally.landed++;
       if (event.type === 'ended' && event.usage) usage = addUsage(usage ?? NO_USAGE, event.usage);
       if (event.type === 'output' || (flags.quiet && !isNews(event))) return;
       send(
@@ -60,12 +62,13 @@ export async function createReporter(flags: {
     },
     close() {
       display.close?.();
-      const { handedOver, approved, sentBack, gaveBack } = tally;
+      const { handedOver, approved, sentBack, gaveBack, landed } = tally;
       if (!connected || (flags.quiet && Object.values(tally).every((amount) => amount === 0))) return;
+      const landings = flags.land || landed > 0 ? `, landed ${landed}` : '';
       const [counts, text] =
         flags.mode === 'review'
           ? [{ approved, sentBack, gaveBack }, `Approved ${approved} task(s), sent back ${sentBack}, left ${gaveBack}.`]
-          : [{ handedOver, gaveBack }, `Handed over ${handedOver} task(s), gave back ${gaveBack}.`];
+          : [{ handedOver, landed, gaveBack }, `Handed over ${handedOver} task(s)${landings}, gave back ${gaveBack}.`];
       send({ type: 'summary', ...counts, usage }, [
         ...(usage ? [{ text: describeUsage(usage) }] : []),
         { text, tone: 'strong' },
