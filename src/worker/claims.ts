@@ -1,11 +1,14 @@
 import { type ClaimReply, type ClaimRequest, isBoardError } from '../board/board.ts';
 import { type Memory, memory } from '../store/memory.ts';
 import type { Rule } from './outcome.ts';
+import { reviewedByOtherSlots } from './review/own-reviews.ts';
 import { modeField, type Shift } from './shift.ts';
 
 const MOST_EXCLUDED = 50;
 
-type Chooser = Pick<Shift, 'store' | 'board' | 'project' | 'name' | 'options' | 'team'>;
+type Ask = (request: ClaimRequest) => Promise<ClaimReply>;
+
+type Chooser = Pick<Shift, 'store' | 'board' | 'project' | 'name' | 'seat' | 'options' | 'team'>;
 
 /** Chooses the next card: one that this name already holds, else the board's first, with failed cards last. */
 export class Claims {
@@ -78,10 +81,28 @@ export class Claims {
     if (shunned) this.#shift.team.shunned.set(taskId, await this.#updatedAt(taskId));
   }
 
-  async #ask(ask: (request: ClaimRequest) => Promise<ClaimReply>, forReal: boolean): Promise<ClaimReply> {
+  #ask(ask: Ask, forReal: boolean): Promise<ClaimReply> {
+    const { board, options, team } = this.#shift;
+    if (options.mode !== 'review') return this.#choose(ask, forReal, []);
+    // In turn, so that each slot sees the review that the last one began.
+    return team.inTurn(async () => {
+      const ours = await reviewedByOtherSlots(this.#shift);
+      const cannotExclude =
+        options.task === undefined
+          ? ours.length > MOST_EXCLUDED
+          : ours.length > 0 && ours.includes((await board.task(options.task)).id);
+      if (cannotExclude) return { claimed: false, reason: 'What this worker has reviewed waits for another reviewer' };
+      return this.#choose(ask, forReal, ours);
+    });
+  }
+
+  async #choose(ask: Ask, forReal: boolean, barred: string[]): Promise<ClaimReply> {
     const { shunned, held } = this.#shift.team;
     const excluding = (ids: string[]): Promise<ClaimReply> =>
-      ask({ ...this.#request(), exclude: [...new Set([...ids, ...shunned.keys(), ...held])].slice(-MOST_EXCLUDED) });
+      ask({
+        ...this.#request(),
+        exclude: [...new Set([...barred, ...held, ...[...ids, ...shunned.keys()].reverse()])].slice(0, MOST_EXCLUDED),
+      });
     const behind = this.#behind.read() ?? [];
     const reply = await excluding(behind);
     if (reply.claimed || reply.paused || behind.length + shunned.size === 0) return reply;

@@ -46,6 +46,7 @@ export class Team {
   readonly #halt = new AbortController();
   readonly #line: Latch[] = [];
   #members = 0;
+  #lastInTurn: Promise<unknown> = Promise.resolve();
   #allowSleep: (() => void) | undefined;
   #nextLook: NodeJS.Timeout | undefined;
 
@@ -79,6 +80,13 @@ export class Team {
       this.#relax();
       if (this.#members === 0) clearTimeout(this.#nextLook);
     }
+  }
+
+  /** Runs `work` once what the other slots gave earlier has ended. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#lastInTurn.then(work, work);
+    this.#lastInTurn = result;
+    return result;
   }
 
   take(taskId: string): void {

@@ -99,3 +99,16 @@ test('the real claude reads the diff and approves', async () => {
   expect([(await shop.show()).card.column, await shop.verdicts()], output).toEqual(['pr_ready', ['approve']]);
   expect(JSON.stringify(mock.requests.at(-1).body.messages)).toContain('+The stub worked on VP-1.');
 });
+
+test("a reviewer's slots give one approval between them, in one run or in several", async () => {
+  const shop = await handedOver({ remote: NEWER, script: says('Fine.', 'approve') });
+  shop.board.project.requiredApprovals = 2;
+
+  await shop.review(['--jobs', '3']);
+  await shop.review(['--jobs', '3']);
+  await shop.review(['--task', 'VP-1']);
+  expect([(await shop.show()).card.column, shop.starts()]).toEqual(['review', ['VP-1']]);
+
+  await shop.work(['--mode', 'review', '--name', 'second']);
+  expect((await shop.show()).card.column).toBe('pr_ready');
+});
