@@ -20,11 +20,17 @@ export async function findCopies({ root, gitDir }: Repository, patterns: string[
   const listed = await git(['ls-files', '--others', '-z', '--', ...specs], { gitDir, workTree: root });
   const files = listed.split('\0').flatMap((name) => {
     const stats = name && !name.includes('\n') ? statSync(join(root, name), { throwIfNoEntry: false }) : undefined;
-    return stats?.isFile() ? { name, stamp: [stats.size, stats.mtimeMs] } : [];
+    return stats?.isFile() ? { name, mode: stats.mode, stamp: [stats.size, stats.mtimeMs] } : [];
   });
   const entries = files.map(({ name }) => name);
-  const secrets = entries
-    .filter((name) => /^\.env\b|\.env$/.test(basename(name)))
-    .flatMap((name) => secretValues(parseEnv(readFileSync(join(root, name), 'utf8')) as Record<string, string>));
-  return { key: digest(files), from: root, entries, follow: true, secrets };
+  // A run must get the very values that are masked, even if the user edits the file meanwhile.
+  const snapshots = new Map(
+    files
+      .filter(({ name }) => /^\.env\b|\.env$/.test(basename(name)))
+      .map(({ name, mode }) => [name, { bytes: readFileSync(join(root, name)), mode }]),
+  );
+  const secrets = [...snapshots.values()].flatMap(({ bytes }) =>
+    secretValues(parseEnv(bytes.toString()) as Record<string, string>),
+  );
+  return { key: digest(files), from: root, entries, follow: true, snapshots, secrets };
 }

@@ -14,6 +14,8 @@ export interface Provision {
   entries: string[];
   /** Copy what a link points at, not the link. */
   follow?: boolean;
+  /** Entries that are written as they were read, whatever has become of them since. */
+  snapshots?: Map<string, { bytes: Buffer; mode: number }>;
 }
 
 interface Placed {
@@ -46,7 +48,10 @@ export class Provided {
   }
 
   /** Replaces what was provided before, leaving the entries that no run has touched. `tracked` ones are the commit's now. */
-  async place({ key, from, entries, follow }: Provision, tracked: Pick<Set<string>, 'has'> = new Set()): Promise<void> {
+  async place(
+    { key, from, entries, follow, snapshots }: Provision,
+    tracked: Pick<Set<string>, 'has'> = new Set(),
+  ): Promise<void> {
     const before = this.#read();
     if (before.entries.length + entries.length === 0) return;
     const wanted = entries.filter((entry) => !tracked.has(entry));
@@ -63,7 +68,9 @@ export class Provided {
       (wanted.includes(dirname(path)) && lstatSync(join(from, path), { throwIfNoEntry: false }) !== undefined);
     for (const entry of stale.filter(isWanted)) {
       const target = inside(this.#root, entry, 'make');
-      if (target) byFolder.set(dirname(target), [...(byFolder.get(dirname(target)) ?? []), join(from, entry)]);
+      const snapshot = snapshots?.get(entry);
+      if (target && snapshot) writeFileSync(target, snapshot.bytes, { mode: snapshot.mode, flag: 'wx' });
+      else if (target) byFolder.set(dirname(target), [...(byFolder.get(dirname(target)) ?? []), join(from, entry)]);
     }
     for (const [folder, sources] of byFolder) await copy(sources, folder, follow);
     this.adopt(key, wanted);
