@@ -7,13 +7,23 @@ import { Refusal } from './refusal.ts';
 export const ADMIN = 'admin';
 
 const COOKIE = 'vibepod_session';
+// A browser sends its cookies to every port of a host, such as that of a dev server that an agent wrote. So its
+// session also takes a key, which the page keeps where only its own origin can read it.
+const KEY_HEADER = 'x-session-key';
 const MOST_SESSIONS = 1000;
 const MOST_FAILURES = 10;
 const FAILURE_WINDOW_MS = 60_000;
 
+interface Login {
+  username: string;
+  password: string;
+  withKey: boolean;
+}
+
 /** The admin's ways in, and sessions. Secrets are compared as hashes, so the time that it takes tells nothing. */
 export class Logins {
-  readonly #sessions = new Set<string>();
+  /** Each cookie, with its key if it needs one. */
+  readonly #sessions = new Map<string, { key?: string }>();
   readonly #password: string | undefined;
   readonly #onCodeUsed: () => void;
   #code: string | undefined;
@@ -31,17 +41,17 @@ export class Logins {
     return code;
   }
 
-  /** Returns whether it was the current code. */
-  signInWithCode(context: Context, code: string): boolean {
-    if (hashOf(code) !== this.#code) return false;
+  /** Returns the session's key, if it was the current code. */
+  signInWithCode(context: Context, code: string): string | undefined {
+    if (hashOf(code) !== this.#code) return undefined;
     this.#code = undefined;
-    this.#start(context);
+    const key = this.#start(context, true);
     this.#onCodeUsed();
-    return true;
+    return key;
   }
 
   /** Guesses are counted together, whatever address they come from. The link works all the while. */
-  signInWithPassword(context: Context, username: string, password: string): void {
+  signInWithPassword(context: Context, { username, password, withKey }: Login): string | undefined {
     if (!this.#password) {
       throw new Refusal(401, 'This board has no password. Use the sign-in link that vp board serve printed.');
     }
@@ -55,25 +65,30 @@ export class Logins {
       this.#failures.push(Date.now() + FAILURE_WINDOW_MS);
       throw new Refusal(401, 'Wrong user name or password');
     }
-    this.#start(context);
+    return this.#start(context, withKey);
   }
 
   isSignedIn(context: Context): boolean {
-    const session = getCookie(context, COOKIE);
-    return session !== undefined && this.#sessions.has(hashOf(session));
+    const cookie = getCookie(context, COOKIE);
+    const session = cookie && this.#sessions.get(hashOf(cookie));
+    if (!session) return false;
+    return session.key === undefined || session.key === hashOf(context.req.header(KEY_HEADER) ?? '');
   }
 
   /** Returns whether there was a session. */
   signOut(context: Context): boolean {
-    return this.#sessions.delete(hashOf(deleteCookie(context, COOKIE) ?? ''));
+    return this.isSignedIn(context) && this.#sessions.delete(hashOf(deleteCookie(context, COOKIE) ?? ''));
   }
 
-  #start(context: Context): void {
+  #start(context: Context, withKey: boolean): string | undefined {
     const session = secret();
-    const [oldest = ''] = this.#sessions;
-    if (this.#sessions.add(hashOf(session)).size > MOST_SESSIONS) this.#sessions.delete(oldest);
+    const key = withKey ? secret() : undefined;
+    const [oldest = ''] = this.#sessions.keys();
+    this.#sessions.set(hashOf(session), { key: key && hashOf(key) });
+    if (this.#sessions.size > MOST_SESSIONS) this.#sessions.delete(oldest);
     const secure = context.req.header('x-forwarded-proto') === 'https';
     setCookie(context, COOKIE, session, { httpOnly: true, sameSite: 'Lax', path: '/', secure });
+    return key;
   }
 }
 

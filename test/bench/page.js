@@ -19,6 +19,7 @@ export async function pageRows() {
     try {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
       await page.goto(link);
+      const headers = { 'x-session-key': await page.evaluate(() => localStorage.getItem('session-key')) };
       const [paint, change] = await alternate(
         ROUNDS,
         async () => {
@@ -31,7 +32,7 @@ export async function pageRows() {
           timed(async () => {
             const title = `Changed ${round}`;
             const seen = page.evaluate(paintedWith, title);
-            await page.request.patch(`${origin}/api/ideas/VP-2`, { data: { title } });
+            await page.request.patch(`${origin}/api/ideas/VP-2`, { headers, data: { title }, failOnStatusCode: true });
             await seen;
           }),
       );

@@ -123,14 +123,44 @@ describe('the admin', () => {
     const path = link.slice(url.length);
     expect((await send(`HEAD ${path}`, undefined, {})).headers['set-cookie']).toBeUndefined();
     const { status, headers } = await send(`GET ${path}`, undefined, { 'sec-fetch-site': 'cross-site' });
-    expect([status, headers.location]).toEqual([303, '/']);
+    expect([status, headers.location]).toEqual([303, expect.stringMatching(/^\/#key=[\w-]{43}$/)]);
     expect(headers['set-cookie'][0]).toMatch(/^vibepod_session=[\w-]{43}; Path=\/; HttpOnly; SameSite=Lax$/);
     const cookie = headers['set-cookie'][0].split(';')[0];
-    expect(await ok('GET /api/auth/me', undefined, { cookie })).toEqual({ authenticated: true, username: 'admin' });
+    const session = { cookie, 'x-session-key': headers.location.split('=')[1] };
+    expect(await ok('GET /api/auth/me', undefined, session)).toEqual({ authenticated: true, username: 'admin' });
     expect(await ok('GET /api/auth/me')).toEqual({ authenticated: false });
     for (const again of [path, '/login', '/login?code=']) expect((await send(`GET ${again}`)).status).toBe(401);
     const browser = await send(`GET ${path}`, undefined, { accept: 'text/html' });
     expect([browser.status, browser.headers.location, browser.headers['set-cookie']]).toEqual([303, '/', undefined]);
+  });
+
+  test("needs both the cookie and its own key in a browser's session, on every route", async () => {
+    const { send, ok, link, url, requestsFor } = await furnished();
+    const byLink = await send(`GET ${link.slice(url.length)}`, undefined, {});
+    const byPassword = await send('POST /api/auth/login', { username: 'admin', password: PASSWORD, withKey: true }, {});
+    const cookies = [byLink, byPassword].map(({ headers }) => headers['set-cookie'][0].split(';')[0]);
+    const keys = [byLink.headers.location.split('=')[1], byPassword.body.key];
+    for (const [index, cookie] of cookies.entries()) {
+      for (const half of [{ cookie }, { cookie, 'x-session-key': keys[1 - index] }, { 'x-session-key': keys[index] }]) {
+        for (const route of guarded) {
+          expect((await send(...requestsFor(route)[0], half)).status, lineOf(route)).toBe(401);
+        }
+        expect((await send('GET /login', undefined, { ...half, accept: 'text/html' })).headers.location).toBe('/');
+        await ok('POST /api/auth/logout', undefined, half);
+      }
+      const whole = { cookie, 'x-session-key': keys[index] };
+      expect((await send('GET /api/tokens', undefined, whole)).status).toBe(200);
+      await ok('POST /api/auth/logout', undefined, whole);
+      expect((await send('GET /api/tokens', undefined, whole)).status).toBe(401);
+    }
+  });
+
+  test('needs only the cookie in a client that asks for no key', async () => {
+    const { send } = await served();
+    const { body, headers } = await send('POST /api/auth/login', { username: 'admin', password: PASSWORD }, {});
+    expect(body).toEqual({ authenticated: true, username: 'admin' });
+    const cookie = headers['set-cookie'][0].split(';')[0];
+    expect((await send('GET /api/tokens', undefined, { cookie })).status).toBe(200);
   });
 
   test('gets ten wrong passwords a minute', async () => {

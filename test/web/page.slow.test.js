@@ -1,4 +1,6 @@
 // The page in real Chromium, served by a real `vp board serve`.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { PASSWORD, served } from '../server/served.js';
 import { scratch } from '../support/scratch.js';
@@ -249,8 +251,33 @@ test('a person signs in, creates a first project, and is told when the board goe
   serve(port);
   await signIn(PASSWORD);
   await sees('Added meanwhile');
+  const status = async (headers) => (await page.request.get(`${url}/api/projects`, { headers })).status();
+  const key = { 'x-session-key': await page.evaluate(() => localStorage.getItem('session-key')) };
+  expect([await status({}), await status(key)]).toEqual([401, 200]);
   await press('Shop');
   await press('Sign out');
   await sees('You are signed out');
-  expect((await page.request.get(`${url}/api/projects`)).status()).toBe(401);
+  expect(await status(key)).toBe(401);
+});
+
+test('what another port of the host is sent signs nobody in, while a reload and a second tab stay signed in', async () => {
+  const server = await served();
+  const preview = createServer((request, response) => response.end(request.headers.cookie)).listen(0, '127.0.0.1');
+  await once(preview, 'listening');
+  onTestFinished(() => preview.close().closeAllConnections());
+  const page = await (await browser.newContext()).newPage();
+  onTestFinished(() => page.context().close());
+  await page.goto(server.link);
+  expect(await page.evaluate(() => location.href)).toBe(`${server.url}/`);
+
+  const tab = await page.context().newPage();
+  const cookie = await (await tab.goto(`http://127.0.0.1:${preview.address().port}`)).text();
+  expect(cookie).toMatch(/^vibepod_session=/);
+  expect((await server.send('GET /api/projects', undefined, { cookie })).status).toBe(401);
+
+  await page.reload();
+  await tab.goto(server.link);
+  for (const each of [page, tab]) await each.getByText('Add a card to begin').waitFor();
+  await server.plan({ projectId: 'OT', title: 'Seen in both' });
+  for (const each of [page, tab]) await each.getByText('Seen in both').waitFor();
 });

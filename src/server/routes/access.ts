@@ -19,21 +19,19 @@ export const ACCESS_ROUTES = [
     ({ logins, context, input }) => {
       // A link checker asks with HEAD, and must not use the code up.
       const signsIn = context.req.method === 'GET' && !logins.isSignedIn(context);
+      const key = signsIn && logins.signInWithCode(context, input.code);
       // With a link that is used up, a browser goes on to the page, which says how to sign in.
-      if (signsIn && !logins.signInWithCode(context, input.code) && !context.req.header('accept')?.includes('html')) {
+      if (signsIn && !key && !context.req.header('accept')?.includes('html')) {
         throw new Refusal(401, 'This sign-in link has been used. Take the newest one that vp board serve printed.');
       }
-      return context.redirect('/', 303);
+      return context.redirect(key ? `/#key=${key}` : '/', 303);
     },
     ANYONE,
   ),
   route(
     'POST /api/auth/login',
-    { username: z.string(), password: z.string() },
-    ({ logins, context, input }) => {
-      logins.signInWithPassword(context, input.username, input.password);
-      return SIGNED_IN;
-    },
+    { username: z.string(), password: z.string(), withKey: z.boolean().default(false) },
+    ({ logins, context, input }) => ({ ...SIGNED_IN, key: logins.signInWithPassword(context, input) }),
     ANYONE,
   ),
   route(

@@ -1,4 +1,5 @@
 import type { Card, Task } from '../../board/records.ts';
+import { keyHeader } from './session-key.ts';
 
 export type BoardCard = Card & { taskNumber: number; repositoryRemoteUrl?: string };
 export type BoardTask = Task & { updatedAt: string };
@@ -19,7 +20,7 @@ export class ApiError extends Error {
 export async function api<Reply>(method: string, path: string, body?: object): Promise<Reply> {
   const response = await fetch(`/api/${path}`, {
     method,
-    headers: body && { 'content-type': 'application/json' },
+    headers: { ...keyHeader(), ...(body && { 'content-type': 'application/json' }) },
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(30_000),
   }).catch(() => {

@@ -1,6 +1,8 @@
+import { createParser } from 'eventsource-parser';
 import { useEffect, useState } from 'preact/hooks';
 import type { Change } from '../../board/board.ts';
 import { api } from './api.ts';
+import { keyHeader } from './session-key.ts';
 
 const RETRY_MS = 1000;
 
@@ -23,31 +25,29 @@ export function announce(change?: Change): void {
 export function useEvents(projectId: string): boolean {
   const [isLost, setLost] = useState(false);
   useEffect(() => {
-    let source: EventSource | undefined;
+    let stream: AbortController | undefined;
     let timer: number | undefined;
     function close(): void {
-      source?.close();
+      stream?.abort();
       clearTimeout(timer);
     }
-    function connect(): void {
+    async function connect(): Promise<void> {
       close();
       // A browser has six connections to a host, which tabs in the background would use up.
       if (document.hidden) return;
-      source = new EventSource(`/api/events?projectId=${projectId}`);
-      source.addEventListener('change', ({ data }) => announce(JSON.parse(data)));
-      source.onopen = () => {
+      stream = new AbortController();
+      const { signal } = stream;
+      await follow(projectId, signal, () => {
         setLost(false);
         announce();
-      };
-      source.onerror = () => {
-        close();
-        setLost(true);
-        timer = window.setTimeout(connect, RETRY_MS);
-        // A stream does not say why it failed. This finds out whether the session has ended.
-        api('GET', 'projects').catch(() => {});
-      };
+      }).catch(() => {});
+      if (signal.aborted) return;
+      setLost(true);
+      timer = window.setTimeout(connect, RETRY_MS);
+      // A stream does not say why it ended. This finds out whether the session has.
+      api('GET', 'projects').catch(() => {});
     }
-    connect();
+    void connect();
     document.addEventListener('visibilitychange', connect);
     return () => {
       close();
@@ -55,4 +55,13 @@ export function useEvents(projectId: string): boolean {
     };
   }, [projectId]);
   return isLost;
+}
+
+/** Settles when the stream ends. An EventSource could not send the session's key as a header. */
+async function follow(projectId: string, signal: AbortSignal, onOpen: () => void): Promise<void> {
+  const { ok, body } = await fetch(`/api/events?projectId=${projectId}`, { headers: keyHeader(), signal });
+  if (!ok || !body) return;
+  onOpen();
+  const parser = createParser({ onEvent: ({ data }) => announce(JSON.parse(data)) });
+  await body.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: (text) => parser.feed(text) }));
 }
