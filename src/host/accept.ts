@@ -7,7 +7,7 @@ import { land, notInReview } from '../worker/landing/land.ts';
 import type { Method } from '../worker/landing/receipt.ts';
 import { awaitsReview } from '../worker/landing/work-of.ts';
 import { persist } from '../worker/patience.ts';
-import { type Desk, locate } from './handed-over.ts';
+import { type Desk, locateLanding } from './handed-over.ts';
 import { createSites, type SiteFlags } from './sites.ts';
 
 export type AcceptFlags = Desk['flags'] &
@@ -34,7 +34,7 @@ export async function accept(desk: Desk & { flags: AcceptFlags }, request: Accep
   const patience = { ms: PATIENCE_MS, stop: signal, afterStopMs: PATIENCE_MS, emit };
   const card = await persist(patience, () => board.card(key));
   if (!awaitsReview(card) && card.column !== 'done') throw notInReview(card);
-  const { repository, base, receipt } = await locate(desk, card);
+  const { repository, base, receipt } = await locateLanding(desk, card);
   const paths = findPaths();
   await request.requireAllowed(paths, repository.root);
   const { config } = loadConfig(paths, repository.root);

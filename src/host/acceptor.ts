@@ -2,14 +2,13 @@ import type { Card } from '../board/records.ts';
 import { isAllowed, notAllowedMessage } from '../config/allowed-dirs.ts';
 import { findPaths, type Paths } from '../config/paths.ts';
 import { UserError } from '../errors.ts';
-import { COPIES } from '../git/clone.ts';
 import type { WorkerEvent } from '../worker/events.ts';
 import { type Receipt, receiptOf } from '../worker/landing/receipt.ts';
 import { workOf } from '../worker/landing/work-of.ts';
 import type { Acceptor } from '../worker/served/accepts.ts';
 import type { AcceptFlags } from './accept.ts';
 import { isClone } from './clones.ts';
-import { type Desk, locate } from './handed-over.ts';
+import { type Desk, locate, needsCheckout } from './handed-over.ts';
 
 /** Accepts with the settings that a card was worked with or, if another machine worked it, with the worker's own. */
 export function createAcceptor(own: Desk & { flags: AcceptFlags }, emit: (event: WorkerEvent) => void): Acceptor {
@@ -49,15 +48,6 @@ export function createAcceptor(own: Desk & { flags: AcceptFlags }, emit: (event:
     const commands = Object.fromEntries(withheld.commands.map((name) => [name, own.flags[name]]));
     return { ...own, flags: { env, fetch, ...commands } };
   }
-}
-
-function needsCheckout({ key }: Card, { branch, base }: Receipt): UserError {
-  const onto = base.replace(`${COPIES}/`, '');
-  return new UserError(
-    `This worker has only its own clone, and does not merge into the remote's ${onto}. Merge ${branch} there and move ` +
-      `the card to Done. Or run this in a checkout, and then push: git fetch origin ${branch}:${branch} && ` +
-      `vp board accept ${key} --repo . --base ${onto}`,
-  );
 }
 
 async function requireAllowed(paths: Paths, directory: string): Promise<void> {

@@ -5,10 +5,12 @@ import { expandPath, findPaths } from '../config/paths.ts';
 import { UserError } from '../errors.ts';
 import { type Base, findBase } from '../git/base.ts';
 import { findRepository, type Repository } from '../git/checkout.ts';
+import { COPIES } from '../git/clone.ts';
 import { forkPoint, type Range } from '../git/diff.ts';
 import type { Store } from '../store/store.ts';
 import { landingOf, type Receipt, receiptOf } from '../worker/landing/receipt.ts';
 import { missingBranch, type Work, withHead, workOf } from '../worker/landing/work-of.ts';
+import { isClone } from './clones.ts';
 
 /** What a command that looks at handed-over work has at hand. */
 export interface Desk {
@@ -46,6 +48,16 @@ export async function locate(desk: Desk, card: Card): Promise<Whereabouts> {
   return { repository, receipt, base: await findBase(repository, flags.base ?? receipt?.base) };
 }
 
+/** The same, except that a clone has no base to land on, so what was worked in one lands in the person's checkout. */
+export async function locateLanding(desk: Desk, card: Card): Promise<Whereabouts> {
+  const receipt = receiptOf(desk, card.ideaId).read();
+  const paths = findPaths();
+  if (!receipt || !isClone(paths, receipt.repository)) return locate(desk, card);
+  const { repo = desk.root, base = plainBase(receipt) } = desk.flags;
+  if (!repo || isClone(paths, expandPath(repo))) throw needsCheckout(card, receipt);
+  return locate({ ...desk, flags: { repo, base } }, card);
+}
+
 /** What a card's branch adds to its base, or added when it landed. */
 export async function changesOf(desk: Desk, card: Card): Promise<Changes> {
   const place = await locate(desk, card);
@@ -59,4 +71,19 @@ export async function changesOf(desk: Desk, card: Card): Promise<Changes> {
   if (!to) throw missingBranch(card.key, work.branch, repository);
   const from = await forkPoint(repository, landed ? { name: base.name, commit: landed.onto } : base, to);
   return { ...place, ...work, range: { from, to } };
+}
+
+export function needsCheckout({ key }: Card, receipt: Receipt): UserError {
+  const { branch } = receipt;
+  const onto = plainBase(receipt);
+  return new UserError(
+    `This worker has only its own clone, and does not merge into the remote's ${onto}. Merge ${branch} there and move ` +
+      `the card to Done. Or run this in a checkout, and then push: git fetch origin ${branch}:${branch} && ` +
+      `vp board accept ${key} --repo . --base ${onto}`,
+  );
+}
+
+/** A clone's base is its copy of the remote's branch. */
+function plainBase({ base }: Receipt): string {
+  return base.replace(`${COPIES}/`, '');
 }

@@ -76,3 +76,26 @@ test('a reviewer with no checkout judges the commit that another machine pushed'
   const { output } = await reviewer.work('--mode', 'review', '--name', 'reviewer');
   expect(board.reviews('VP-1').items[0]?.verdict, output).toBe('approve');
 });
+
+test('work from a clone is accepted into a checkout on the same machine, and never into the clone', async (context) => {
+  const { board, url, worker } = await farMachines(context);
+  const one = await worker('one');
+  for (const _ of [1, 2]) board.plan({ repositoryRemoteUrl: url });
+  await one.work('--verify', 'true');
+  await one.work('-e', 'AFTER=git mv work.txt other.txt && git commit -qm Rename');
+  const outside = await one.vp(['board', 'accept', 'VP-1']);
+  expect([outside.code, outside.output]).toEqual([1, expect.stringContaining('run this in a checkout')]);
+
+  const cwd = join(one.root, 'mine');
+  one.git(one.root, 'clone', '-q', url, cwd);
+  one.git(cwd, 'switch', '-qc', 'elsewhere');
+  await one.ok(['config', 'allow-dir', cwd]);
+  const [first, second] = ['VP-1', 'VP-2'].map((key) => board.card(key).branchName);
+  expect((await one.vp(['board', 'accept', 'VP-1'], { cwd })).output).toContain('Fetch it');
+  one.git(cwd, 'fetch', '-q', 'origin', `${first}:${first}`, `${second}:${second}`);
+  await one.ok(['board', 'accept', 'VP-2', '--repo', cwd]);
+  // The base has moved, so this one is verified again.
+  await one.ok(['board', 'accept', 'VP-1'], { cwd });
+  expect(one.git(cwd, 'show', 'trunk:work.txt', 'trunk:other.txt')).toBe('one\none');
+  expect(['VP-1', 'VP-2'].map((key) => board.card(key).column)).toEqual(['done', 'done']);
+});
