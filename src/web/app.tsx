@@ -32,7 +32,8 @@ function Projects({ place }: { place: string }): VNode {
     );
   const projects = value.items;
   const withKey = (wanted: unknown): Project | undefined => projects.find(({ key }) => key === wanted);
-  const project = withKey(place.split('-')[0]) ?? withKey(localStorage.getItem('project')) ?? projects[0];
+  const named = place.replace(/^[a-z]+/i, (key) => key.toUpperCase());
+  const project = withKey(named.split('-')[0]) ?? withKey(localStorage.getItem('project')) ?? projects[0];
   if (!project || place === 'new-project') return <NewProject isFirst={!project} />;
-  return <ProjectPage key={project.id} project={project} projects={projects} place={place} />;
+  return <ProjectPage key={project.id} project={project} projects={projects} place={named} />;
 }

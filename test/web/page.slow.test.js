@@ -281,3 +281,11 @@ test('what another port of the host is sent signs nobody in, while a reload and 
   await server.plan({ projectId: 'OT', title: 'Seen in both' });
   for (const each of [page, tab]) await each.getByText('Seen in both').waitFor();
 });
+
+test('an address with a key in lower case opens the card', async () => {
+  const { server, page } = await board();
+  await server.plan({ projectId: 'OT', title: 'Typed by hand' });
+  await page.goto(`${server.url}/#ot-1`);
+  await page.getByRole('dialog').getByRole('heading', { name: 'Typed by hand' }).waitFor();
+  expect(await page.getByText('is not on the board').count()).toBe(0);
+});
