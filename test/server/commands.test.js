@@ -40,3 +40,20 @@ test('a short password is refused before anything listens', async () => {
   });
   expect([code, stderr]).toEqual([1, expect.stringContaining('at least 12 characters')]);
 });
+
+test('with another board configured, the commands for projects and tokens say that they use the embedded one', async () => {
+  const host = scratch();
+  expect((await host.vp(['board', 'project', 'create', 'OT'])).stderr).toBe('');
+  host.configure({ board: { url: 'http://board.test' } });
+  for (const line of [
+    'project create VP',
+    'project list',
+    'token create a --project VP',
+    'token list',
+    'token revoke a',
+  ]) {
+    const { code, stdout, stderr } = await host.vp(['board', ...line.split(' '), '--json']);
+    expect([code, stderr], line).toEqual([0, expect.stringContaining("uses this machine's embedded board")]);
+    expect(JSON.parse(stdout)).toBeTypeOf('object');
+  }
+});

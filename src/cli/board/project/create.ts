@@ -3,7 +3,7 @@ import { createProject } from '../../../board/embedded/projects.ts';
 import { oneLine } from '../../../text/plain.ts';
 import { jsonOption, print, printJson } from '../../output.ts';
 import { nonBlank } from '../../values.ts';
-import { withStore } from '../with-store.ts';
+import { withEmbedded } from '../with-embedded.ts';
 
 export function define(command: Command): void {
   command
@@ -11,7 +11,7 @@ export function define(command: Command): void {
     .argument('[title]', 'its name (default: the key)', nonBlank)
     .addOption(jsonOption())
     .action((letters: string, title: string | undefined, flags: { json?: boolean }) =>
-      withStore((store) => {
+      withEmbedded((store) => {
         const key = letters.toUpperCase();
         const project = store.transaction(() => createProject(store, { key, title: oneLine(title ?? key) }));
         if (flags.json) printJson(project);

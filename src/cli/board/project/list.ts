@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { listProjects } from '../../../board/embedded/projects.ts';
 import { jsonOption, print, printJson, printTable } from '../../output.ts';
-import { withStore } from '../with-store.ts';
+import { withEmbedded } from '../with-embedded.ts';
 
 export function define(command: Command): void {
   command.addOption(jsonOption()).action((flags: { json?: boolean }) =>
-    withStore((store) => {
+    withEmbedded((store) => {
       const projects = listProjects(store);
       const rows = projects.map(({ key, title, repositoryLocalPath }) => [key, title, repositoryLocalPath ?? '']);
       if (flags.json) printJson(projects);

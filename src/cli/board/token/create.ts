@@ -7,7 +7,7 @@ import { findCheckout } from '../../../git/checkout.ts';
 import { findProject } from '../../../host/board.ts';
 import { jsonOption, print, printJson, warn } from '../../output.ts';
 import { nonBlank, repeated } from '../../values.ts';
-import { withStore } from '../with-store.ts';
+import { withEmbedded } from '../with-embedded.ts';
 
 export function define(command: Command): void {
   command
@@ -15,7 +15,7 @@ export function define(command: Command): void {
     .option('--project <key>', "a project that it covers (repeatable; default: this repository's)", repeated)
     .addOption(jsonOption())
     .action((name: string, flags: { project?: string[]; json?: boolean }) =>
-      withStore(async (store) => {
+      withEmbedded(async (store) => {
         if (listProjects(store).length === 0) {
           throw new UserError('The embedded board has no project yet. Start one with: vp board project create KEY');
         }

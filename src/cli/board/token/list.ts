@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import { listTokens, type Token } from '../../../board/embedded/tokens.ts';
 import { localTime } from '../../../text/time.ts';
 import { jsonOption, print, printJson, printTable } from '../../output.ts';
-import { withStore } from '../with-store.ts';
+import { withEmbedded } from '../with-embedded.ts';
 
 export function define(command: Command): void {
   command.addOption(jsonOption()).action((flags: { json?: boolean }) =>
-    withStore((store) => {
+    withEmbedded((store) => {
       const tokens = listTokens(store);
       if (flags.json) printJson(tokens);
       else if (tokens.length > 0) printTable(['ID', 'STATE', 'LAST USED', 'PROJECTS', 'NAME'], tokens.map(row));

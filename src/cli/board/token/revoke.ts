@@ -4,14 +4,14 @@ import { withoutCredentials } from '../../../config/board-address.ts';
 import { UserError } from '../../../errors.ts';
 import { jsonOption, print, printJson } from '../../output.ts';
 import { nonBlank } from '../../values.ts';
-import { withStore } from '../with-store.ts';
+import { withEmbedded } from '../with-embedded.ts';
 
 export function define(command: Command): void {
   command
     .argument('<token>', "the token's name, or its id as the list shows it", nonBlank)
     .addOption(jsonOption())
     .action((reference: string, flags: { json?: boolean }) =>
-      withStore((store) => {
+      withEmbedded((store) => {
         const named = listTokens(store).filter(({ id, name }) => [name, id, id.slice(0, 8)].includes(reference));
         const [token = named[0], other] = named.filter(({ revokedAt }) => !revokedAt);
         if (other)
