@@ -32,12 +32,15 @@ export async function landWaiting(shift: Shift, crew: Crew): Promise<void> {
   const { stop } = crew.patience;
   for (const waiting of shift.options.land ? (queueOf(shift).read() ?? []) : []) {
     const { task, tip, seat, owner } = waiting;
+    const isIt = (other: Waiting): boolean => other.task.id === task.id && other.tip === tip;
     if (stop.aborted || (seat !== shift.seat && (await ring(shift.store, owner)))) continue;
+    // Its worker may have landed it and left since the list was read.
+    if (!queueOf(shift).read()?.some(isIt)) continue;
     const receipt = receiptOf(shift, task.id).read();
     const settled =
       receipt?.tip !== tip ||
       (await withTimeLimit(stop, shift.options.timeoutMs, (signal) => settle(shift, crew, task, receipt, signal)));
-    if (settled) change(shift, (all) => all.filter((other) => other.task.id !== task.id || other.tip !== tip));
+    if (settled) change(shift, (all) => all.filter((other) => !isIt(other)));
   }
 }
 
