@@ -33,7 +33,7 @@ test('a real npm install, with its links, serves the first card', async () => {
 });
 
 test.for([
-  [['--setup', 'echo no registry; exit 4', '-y'], /setup command .* code 4: no registry\n.*under repositories/],
+  [['--setup', 'echo no registry; exit 4', '-y'], /setup command .* code 4: no registry\.\n.*under repositories/],
   [['--verify', 'no-such-program', '-y'], /put it on your PATH/],
   [['--verify', 'cat .env', '-y'], /ignored files \(\.env\) listed under copy/],
   [['--base', 'nowhere', '-y'], /"nowhere" is not a branch/],

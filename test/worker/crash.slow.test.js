@@ -39,7 +39,10 @@ test.for(['claude', 'codex'])('the real %s resumes its session after its worker 
 
 test('an agent that cannot be stopped keeps its claim, and the worker leaves without signing off', async () => {
   const { shop, worker } = await midRun({ remote: { heartbeatSeconds: 1 } });
-  const sandbox = processes().find(({ parent, command }) => parent === worker.child.pid && /^\S*bwrap /.test(command));
+  // The other sandbox waits to save the agent's work.
+  const sandbox = processes().find(
+    ({ parent, command }) => parent === worker.child.pid && /^\S*bwrap (?!.*commit_leftovers)/s.test(command),
+  );
 
   process.kill(sandbox.pid, 'SIGSTOP');
   shop.board.call('POST', `/api/workers/${shop.board.workers()[0].id}/stop`);
