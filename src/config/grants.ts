@@ -16,11 +16,8 @@ export function granted(grants: Record<Phase, Grant>, phase: Phase): Granted {
   return { env: { ...env, ...Object.fromEntries(values) }, mounts };
 }
 
-/** The secrets of every phase. */
-export function grantedSecrets(grants: Record<Phase, Grant>): string[] {
-  return Object.values(grants).flatMap(({ secrets }) =>
-    Object.entries(secrets).map(([name, source]) => readSecret(name, source)),
-  );
+export function grantedSecrets(grants: Grant[]): string[] {
+  return grants.flatMap(({ secrets }) => Object.entries(secrets).map(([name, source]) => readSecret(name, source)));
 }
 
 function readSecret(name: string, source: string): string {

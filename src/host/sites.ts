@@ -131,9 +131,11 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
     const cloned = isClone(paths, root);
     const destination =
       cloned || flags.push || flags.pr ? await findDestination(repository, base, flags.pr ?? false) : undefined;
-    const secrets = [...grantedSecrets(config.grants), ...copies.secrets, destination?.github?.token ?? ''].filter(
-      Boolean,
-    );
+    const secrets = [
+      ...grantedSecrets(Object.values(config.grants)),
+      ...copies.secrets,
+      destination?.github?.token ?? '',
+    ].filter(Boolean);
     const site = {
       root,
       config,

@@ -14,8 +14,8 @@ export interface SetupResult {
 export interface Capture {
   /** An empty folder to be the command's home. */
   home: string;
-  /** Keeps the new entries of the workspace, and the home, less every file that holds one of the secrets. */
-  keep(workspace: string, entries: string[], secrets: string[]): Promise<void>;
+  /** Keeps the new entries of the workspace, and the home, less every file that holds a secret. Returns those. */
+  keep(workspace: string, entries: string[], secrets: string[]): Promise<string[]>;
 }
 
 const MOST_KEPT = 8;
@@ -68,12 +68,13 @@ async function capture<Failure>(
       async keep(workspace, entries, secrets) {
         const kept = new Provided(files, join(draft, 'entries'));
         await kept.place({ key: 'setup', from: workspace, entries });
-        await removeFilesHolding(secrets, [files, home]);
+        const removed = await removeFilesHolding(secrets, [files, home]);
         kept.adopt(
           'setup',
           entries.filter((entry) => lstatSync(join(files, entry), { throwIfNoEntry: false })),
         );
         renameSync(draft, folder);
+        return removed.map((path) => path.replace(`${files}/`, '').replace(home, '~'));
       },
     });
   } finally {
@@ -82,9 +83,9 @@ async function capture<Failure>(
 }
 
 /** Such as the `.npmrc` that the command wrote its token to. The secrets go by stdin, out of any argument list. */
-async function removeFilesHolding(secrets: string[], paths: string[]): Promise<void> {
+async function removeFilesHolding(secrets: string[], paths: string[]): Promise<string[]> {
   const input = secrets.flatMap(tellingLines).join('\n');
-  if (!input) return;
+  if (!input) return [];
   const { execa } = await import('execa');
   const grep = await execa('grep', ['-rlF', '--null', '-D', 'skip', '-f', '-', '--', ...paths], {
     input,
@@ -94,7 +95,9 @@ async function removeFilesHolding(secrets: string[], paths: string[]): Promise<v
   if (grep.exitCode !== 0 && grep.exitCode !== 1) {
     throw new UserError(`Could not check the result of setup for secrets: ${grep.stderr.slice(0, 500)}`);
   }
-  await removeTree(...grep.stdout.split('\0').filter(Boolean));
+  const found = grep.stdout.split('\0').filter(Boolean);
+  await removeTree(...found);
+  return found;
 }
 
 /** Grep looks for lines, and a key file has some, such as `{` or `-----END PRIVATE KEY-----`, that any package may. */

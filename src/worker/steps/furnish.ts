@@ -2,6 +2,7 @@ import { grantedSecrets } from '../../config/grants.ts';
 import { survey, trackedAmong } from '../../git/survey.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { digest } from '../../text/digest.ts';
+import { oneLine } from '../../text/plain.ts';
 import { additions, takeInventory } from '../../workspaces/inventory.ts';
 import { cachedSetup } from '../../workspaces/setup-cache.ts';
 import type { Worktree } from '../../workspaces/worktree.ts';
@@ -54,7 +55,10 @@ export async function furnish(
       await scratch.furnishing.placeCopies(site.copies, commit);
       const { ran, entries } = await runSetup(bench, command, scratch, sandbox, home);
       if (ran.cutShort || !ran.run.result.ok) return ran;
-      return void (await keep(scratch.path, entries, grantedSecrets(site.config.grants)));
+      const removed = await keep(scratch.path, entries, grantedSecrets([site.config.grants.setup]));
+      if (removed.length === 0) return undefined;
+      const names = oneLine(scrubberFor(bench)(removed.join(', ')), 500);
+      return void shift.emit({ type: 'notice', text: `Left out of setup's result, for holding a secret: ${names}` });
     }),
   );
   if ('failure' in cached) return cached.failure;

@@ -21,14 +21,25 @@ unstage_untouched() {
   done <"$scratch/changed" 5<"$scratch/raw" | g update-index --index-info
 }
 
+# What the run wrote in the folders that setup created. The seed is as old as the run.
+written_in_provided() {
+  [ -f "$scratch/provided" ] || return 0
+  sed 's|$|/|' "$scratch/provided" | grep -Fxf - "$scratch/ignored" | while IFS= read -r entry; do
+    find "./${entry%/}" -type f -newer "$seed/config" | sed -n 's|^\./||p'
+  done
+}
+
 # An ignored file is in no commit, yet it may be source that a careless pattern caught. Tools' own output is left out.
 rescue_ignored() {
-  [ -e .gitignore ] || return 0
+  [ -e .gitignore ] || [ -f "$scratch/provided" ] || return 0
   tools='node_modules|bower_components|vendor|v?env|target|build|dist|out|bin|obj|coverage|htmlcov|tmp|logs?|Pods|__pycache__'
-  g ls-files -oi --exclude-standard --directory --no-empty-directory |
-    grep -Ev "(^|/)(($tools)/|\.)|\.(py[co]|log|o|a|so|class|tsbuildinfo|egg-info/)\$|^\"" >"$scratch/ignored" || return 0
+  output="(^|/)(($tools)/|\.)|\.(py[co]|log|o|a|so|class|tsbuildinfo|egg-info/)\$|^\""
+  g ls-files -oi --exclude-standard --directory --no-empty-directory | grep -Ev "$output" >"$scratch/ignored" || return 0
   : >>"$scratch/spared"
-  with_lines '' "$scratch/ignored" g ls-files -o --exclude-from="$scratch/spared" -- | grep -v '/$\|^"' | head -n 500 >"$scratch/ignored-files"
+  {
+    with_lines '' "$scratch/ignored" g ls-files -o --exclude-from="$scratch/spared" --
+    written_in_provided | grep -Ev "$output"
+  } | grep -v '/$\|^"' | head -n 500 >"$scratch/ignored-files"
   [ -s "$scratch/ignored-files" ] || return 0
   say "note The agent left ignored files, which are not on the branch: $(head -n 5 "$scratch/ignored-files" | tr '\n' ' ')"
   # With a fixed date, the same files make the same commit in every round.
