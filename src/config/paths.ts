@@ -10,16 +10,19 @@ export interface Paths {
 }
 
 export function findPaths(): Paths {
-  const platform = envPaths('vibepod', { suffix: '' });
-  // On macOS the Python tool keeps its config in Application Support, which env-paths calls `data`.
-  const defaults =
-    process.platform === 'darwin'
-      ? { config: platform.data, state: `${platform.data}-state` }
-      : { config: platform.config, state: platform.log };
+  const defaults = defaultPaths();
   return {
     config: expandPath(process.env.VP_CONFIG_DIR || defaults.config),
     state: expandPath(process.env.VP_STATE_DIR || defaults.state),
   };
+}
+
+export function defaultPaths(): Paths {
+  const platform = envPaths('vibepod', { suffix: '' });
+  // On macOS the Python tool keeps its config in Application Support, which env-paths calls `data`.
+  return process.platform === 'darwin'
+    ? { config: platform.data, state: `${platform.data}-state` }
+    : { config: platform.config, state: platform.log };
 }
 
 /** An absolute path for one that may start with `~` or be relative to `from`. */
