@@ -22,6 +22,16 @@ const workerAlone = {
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([buildProgram('dist', []), buildProgram('dist/worker', [workerAlone])]);
 
+// A run's `vp` may have to make do with the Node of an image.
+await build({
+  ...style,
+  absWorkingDir: root,
+  entryPoints: ['src/runs/api/client.ts'],
+  outfile: 'dist/client.cjs',
+  bundle: true,
+  target: 'node12',
+});
+
 // The page shares src/text with the program, but none of its functions that need Node.
 const withoutNode = {
   name: 'without-node',

@@ -11,6 +11,8 @@ vp_run() {
   vp_newline='
 '
   eval "$vp_exports"
+  # Only here is an image's PATH known.
+  [ -z "$VP_RUN_BIN" ] || export PATH="$VP_RUN_BIN:$PATH"
   exec "$@"
 }
 

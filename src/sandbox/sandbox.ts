@@ -13,12 +13,20 @@ export interface Sandbox {
   identity(): string;
   /** Where a run finds a mount: at its target, or at its source when nothing confines the run. */
   pathOf(mount: Mount): string;
+  /** How a run can start Node, whether or not its project uses it. */
+  node(): NodeForRuns;
   /** Whether a run with these mounts could start the program. */
   has(program: string, mounts: Mount[]): Promise<boolean>;
   /** Resolves once the command is running. Rejects with a SandboxError when the machine cannot start it. */
   start(launch: Launch): Promise<Confined>;
   /** Runs the command on this process's terminal, and resolves when it has ended. */
   interact(launch: Launch): Promise<Exit>;
+}
+
+export interface NodeForRuns {
+  /** The first whose program exists is the one to use. */
+  commands: string[][];
+  mounts: Mount[];
 }
 
 export interface Launch {

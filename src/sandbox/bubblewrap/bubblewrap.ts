@@ -38,6 +38,8 @@ export class Bubblewrap implements Sandbox {
 
   pathOf: Sandbox['pathOf'] = (mount) => mount.target;
 
+  node: Sandbox['node'] = () => ({ commands: [[process.execPath], ['node']], mounts: [] });
+
   has: Sandbox['has'] = (program, mounts) => hasProgram(this.start, program, mounts);
 
   start = async (job: Job): Promise<Confined> => {

@@ -3,9 +3,10 @@ import { failureOf, startOnTerminal, startPiped } from '../child.ts';
 import { admit, entryArguments, greeted } from '../entry.ts';
 import type { Job, Plan } from '../plan.ts';
 import { hasProgram } from '../probe.ts';
-import type { Confined, Exit, Sandbox } from '../sandbox.ts';
+import type { Confined, Exit, NodeForRuns, Sandbox } from '../sandbox.ts';
 import { HOME, runArguments, type Yard } from './arguments.ts';
 import { ask, type EngineKind, removal } from './engine.ts';
+import { nodeForContainers } from './node.ts';
 import watcher from './watcher.sh';
 
 // With a terminal on stdin there is no channel for variables, so a waiting container takes them and saves them.
@@ -16,6 +17,7 @@ const JOIN = ['/bin/sh', '-c', `. ${SAVED} && : >${SAVED} && exec "$@"`, 'sh'];
 /** Podman or Docker: one container for each run. */
 export class Containers implements Sandbox {
   readonly kind: EngineKind;
+  #node: NodeForRuns | undefined;
 
   constructor(
     readonly description: string,
@@ -28,6 +30,11 @@ export class Containers implements Sandbox {
   identity: Sandbox['identity'] = () => this.yard.image;
 
   pathOf: Sandbox['pathOf'] = (mount) => mount.target;
+
+  node(): NodeForRuns {
+    this.#node ??= nodeForContainers(this.yard.traits);
+    return this.#node;
+  }
 
   has: Sandbox['has'] = (program, mounts) => hasProgram(this.start, program, mounts);
 

@@ -99,6 +99,8 @@ export function discoverToolchains({ shell, program, offLimits }: Search): Toolc
   for (const folder of path) addFolder(folder);
   const agent = findProgram(program, shell.path);
   if (agent) addProgram(agent);
+  // The run's own `vp` needs it.
+  addProgram(process.execPath);
   for (const [name, value] of Object.entries(shell.variables)) {
     if (!isAbsolute(value) || addFolder(join(value, 'bin')) || show(value)) variables[name] = value;
   }
