@@ -62,6 +62,10 @@ export function identify({ store, logins }: Services, context: Context, access: 
   const token = secret && useToken(store, secret);
   if (!token) throw new BoardError('unauthorized', 'Authentication required');
   if (access === 'admin') throw new BoardError('forbidden', 'Admin access required');
+  if (access === 'person' && !token.person) {
+    const fix = 'Sign in on the page, or use a token made with: vp board token create NAME --person';
+    throw new BoardError('forbidden', `This is for a person, and the token is a worker's. ${fix}`);
+  }
   return new Caller(store, token.name, token.projectIds);
 }
 

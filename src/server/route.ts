@@ -25,8 +25,8 @@ export interface Call<Input> extends Services {
 export interface Route {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
-  /** `member` is the admin or any live token. */
-  access: 'anyone' | 'member' | 'admin';
+  /** `member` is the admin or any live token. `person` leaves out the tokens of workers. */
+  access: 'anyone' | 'member' | 'person' | 'admin';
   status: 200 | 201;
   input: z.ZodType;
   inQuery: boolean;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { describe, expect, test } from 'vitest';
+import { createToken } from '../../src/board/embedded/tokens.ts';
 import { ROUTES } from '../../src/server/routes.ts';
 import { PASSWORD, served } from './served.js';
 
@@ -73,8 +74,8 @@ test('every other route refuses a missing, unknown or revoked token, and an ende
 });
 
 test("every route gives another project's token nothing, and lets it change nothing", async () => {
-  const { send, tokenFor, projects, requestsFor, contents } = await furnished();
-  const outsider = bearer(tokenFor(projects[1]));
+  const { send, store, projects, requestsFor, contents } = await furnished();
+  const outsider = bearer(createToken(store, 'Outsider', [projects[1].id], true));
   const before = contents();
   for (const route of guarded) {
     const namesProject = route.path.includes(':project') || !route.path.includes(':');

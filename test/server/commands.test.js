@@ -28,7 +28,7 @@ test('a machine with no repository serves a project to a token, until that is re
   await scratch().ok(['board', 'add', 'From afar'], { env });
   const stream = await fetch(`${url}/api/events`, { headers: { authorization: `Bearer ${token}` } });
   await Promise.all([stream.text(), host.ok(['board', 'token', 'revoke', 'desk'])]);
-  expect(await host.ok(['board', 'token', 'list'])).toMatch(/revoked +\d{4}.* VP +desk\n$/);
+  expect(await host.ok(['board', 'token', 'list'])).toMatch(/revoked +worker +\d{4}.* VP +desk\n$/);
 
   server.child.kill('SIGTERM');
   expect(await server.done).toMatchObject({ code: 0, stderr: '' });

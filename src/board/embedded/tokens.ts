@@ -10,21 +10,28 @@ export interface Token {
   id: string;
   name: string;
   projects: Pick<Project, 'id' | 'key' | 'title'>[];
+  /** It stands for a person, and not for a worker. */
+  person: boolean;
   createdAt: string;
   /** To the minute. */
   lastUsedAt?: string;
   revokedAt?: string;
 }
 
-type TokenRow = Omit<Token, 'projects'> & { projectIds: string };
+type TokenRow = Omit<Token, 'projects' | 'person'> & { projectIds: string; person: number };
 
-const SELECT = 'SELECT id, name, projectIds, createdAt, lastUsedAt, revokedAt FROM tokens';
+const SELECT = 'SELECT id, name, projectIds, person, createdAt, lastUsedAt, revokedAt FROM tokens';
 
-export function createToken(store: Store, name: string, projectIds: string[]): { item: Token; token: string } {
+export function createToken(
+  store: Store,
+  name: string,
+  projectIds: string[],
+  person = false,
+): { item: Token; token: string } {
   const id = randomUUID();
   const token = `vbp_${randomBytes(32).toString('base64url')}`;
   const fields = { name: requireText('name', name), projectIds: projectList(store, projectIds) };
-  insert(store, 'tokens', { id, ...fields, hash: hashOf(token), createdAt: timestamp() });
+  insert(store, 'tokens', { id, ...fields, person: Number(person), hash: hashOf(token), createdAt: timestamp() });
   return { item: readToken(store, id), token };
 }
 
@@ -33,6 +40,7 @@ export function listTokens(store: Store): Token[] {
   const projects = listProjects(store).map(({ id, key, title }) => ({ id, key, title }));
   return store.all<TokenRow>(`${SELECT} ORDER BY rowid DESC`).map(({ projectIds, ...row }) => ({
     ...withoutNulls(row),
+    person: row.person === 1,
     projects: projects.filter(({ id }) => projectIds.includes(id)),
   }));
 }
@@ -49,11 +57,14 @@ export function revokeToken(store: Store, id: string): Token {
 }
 
 /** The live token that has this secret, which is noted as used. */
-export function useToken(store: Store, secret: string): { name: string; projectIds: string[] } | undefined {
+export function useToken(
+  store: Store,
+  secret: string,
+): (Pick<Token, 'name' | 'person'> & { projectIds: string[] }) | undefined {
   const row = store.get<TokenRow>(`${SELECT} WHERE hash = ? AND revokedAt IS NULL`, hashOf(secret));
   if (!row) return undefined;
   if ((row.lastUsedAt ?? '') < timestamp(-60)) update(store, 'tokens', row.id, { lastUsedAt: timestamp() });
-  return { name: row.name, projectIds: JSON.parse(row.projectIds) };
+  return { name: row.name, person: row.person === 1, projectIds: JSON.parse(row.projectIds) };
 }
 
 export function hashOf(secret: string): string {

@@ -69,7 +69,7 @@ function matchTasks(steps: Step[], tasks: Task[]): Map<PlannedCard, Task> {
   return matches;
 }
 
-async function isHalfAdded(board: Board, task: Task, column: Column): Promise<boolean> {
+export async function isHalfAdded(board: Board, task: Task, column: Column): Promise<boolean> {
   try {
     return (await board.card(task.id)).column === 'ready' && column !== 'ready';
   } catch (error) {

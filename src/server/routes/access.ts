@@ -48,8 +48,8 @@ export const ACCESS_ROUTES = [
   route('GET /api/tokens', {}, ({ store }) => ({ items: listTokens(store) }), ADMIN_ONLY),
   route(
     'POST /api/tokens',
-    { name: text, projectIds },
-    ({ store, input }) => createToken(store, input.name, input.projectIds),
+    { name: text, projectIds, person: optional(z.boolean()) },
+    ({ store, input }) => createToken(store, input.name, input.projectIds, input.person),
     { ...ADMIN_ONLY, status: 201 },
   ),
   route(

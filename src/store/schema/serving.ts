@@ -12,7 +12,7 @@ const differ = (...names: string[]): string => names.map((name) => `old.${name} 
 export const SERVING_TABLES = `
 CREATE TABLE tokens (
   id TEXT PRIMARY KEY, name TEXT NOT NULL, hash TEXT NOT NULL UNIQUE, projectIds TEXT NOT NULL,
-  createdAt TEXT NOT NULL, lastUsedAt TEXT, revokedAt TEXT
+  person INTEGER NOT NULL, createdAt TEXT NOT NULL, lastUsedAt TEXT, revokedAt TEXT
 ) STRICT;
 
 -- Transcripts and diffs, whose text is in files. One with a runId is that run of this store; the others were uploaded.

@@ -13,8 +13,9 @@ export function define(command: Command): void {
   command
     .argument('<name>', 'who or what it is for, as histories will show it', nonBlank)
     .option('--project <key>', "a project that it covers (repeatable; default: this repository's)", repeated)
+    .option('--person', "make it a person's, who may also start runs and act on workspaces")
     .addOption(jsonOption())
-    .action((name: string, flags: { project?: string[]; json?: boolean }) =>
+    .action((name: string, flags: { project?: string[]; person?: boolean; json?: boolean }) =>
       withEmbedded(async (store) => {
         if (listProjects(store).length === 0) {
           throw new UserError('The embedded board has no project yet. Start one with: vp board project create KEY');
@@ -26,10 +27,11 @@ export function define(command: Command): void {
           store,
           name,
           projects.map(({ id }) => id),
+          flags.person,
         );
         if (flags.json) return printJson(created);
         warn(
-          `This token covers ${created.item.projects.map(({ key }) => key).join(', ')}, and is shown only now. Give it to a worker as VP_BOARD_TOKEN.`,
+          `This token covers ${created.item.projects.map(({ key }) => key).join(', ')}, and is shown only now. ${flags.person ? 'Use it' : 'Give it to a worker'} as VP_BOARD_TOKEN.`,
         );
         print(created.token);
       }),

@@ -9,13 +9,20 @@ export function define(command: Command): void {
     withEmbedded((store) => {
       const tokens = listTokens(store);
       if (flags.json) printJson(tokens);
-      else if (tokens.length > 0) printTable(['ID', 'STATE', 'LAST USED', 'PROJECTS', 'NAME'], tokens.map(row));
+      else if (tokens.length > 0) printTable(['ID', 'STATE', 'FOR', 'LAST USED', 'PROJECTS', 'NAME'], tokens.map(row));
       else print('There are no tokens. Create one with: vp board token create NAME');
     }),
   );
 }
 
-function row({ id, name, projects, lastUsedAt, revokedAt }: Token): string[] {
+function row({ id, name, projects, person, lastUsedAt, revokedAt }: Token): string[] {
   const keys = projects.map(({ key }) => key).join(',');
-  return [id.slice(0, 8), revokedAt ? 'revoked' : 'live', lastUsedAt ? localTime(lastUsedAt) : 'never', keys, name];
+  return [
+    id.slice(0, 8),
+    revokedAt ? 'revoked' : 'live',
+    person ? 'person' : 'worker',
+    lastUsedAt ? localTime(lastUsedAt) : 'never',
+    keys,
+    name,
+  ];
 }
