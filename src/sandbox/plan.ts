@@ -25,8 +25,8 @@ export interface Plan {
 }
 
 const TERMINAL = /^(TERM|COLORTERM|TERM_PROGRAM|TERM_PROGRAM_VERSION|LANG|LC_ALL|TZ)$/;
-const PROXY = /^(https?|all|no)_proxy$/i;
-const CERTIFICATES =
+export const PROXY = /^(https?|all|no)_proxy$/i;
+export const CERTIFICATES =
   /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL|AWS)_CA_BUNDLE|(GIT_SSL|CARGO_HTTP)_CAINFO|PIP_CERT)$/;
 
 /** Reads this process's environment once, and returns the function that plans each run. */

@@ -9,7 +9,7 @@ export interface ShellSettings {
   variables: Record<string, string>;
 }
 
-const TOOLCHAIN_VARIABLE =
+export const TOOLCHAIN_VARIABLE =
   /^(RUSTUP_(HOME|TOOLCHAIN)|(PY|RB|NOD)ENV_VERSION|JAVA_HOME|GOROOT|DOTNET_ROOT|VIRTUAL_ENV|CONDA_PREFIX)$/;
 const STOCK_FOLDER = /^(\/usr(\/local)?|\/snap)?\/(s?bin|games)\/?$/;
 
