@@ -50,6 +50,22 @@
 ## How long an agent may be silent before a note says so. 0 turns the note off. [repository]
 # idleSeconds: 1200
 
+## Who approves an agent's tool calls: auto allows what stays in the sandbox, and ask asks you in the inbox.
+# permissions: auto
+
+## How long an agent waits for your answer. Then its work is parked, or the permission denied.
+# answerSeconds: 600
+
+# delegation:
+##   How long a chain of agents that start agents may be.
+#   depth: 3
+##   How many unfinished runs one agent may have started.
+#   fanOut: 8
+
+# daemon:
+##   How many agents the daemon runs at once.
+#   jobs: 8
+
 # notify:
 ##   A shell command to run on a hand-over, block, question or pause. It gets the event as JSON on stdin. [example]
 #   command: notify-send vp "$VP_TEXT"

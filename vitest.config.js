@@ -6,11 +6,20 @@ const shellScriptsAsText = {
   load: (id) => (id.endsWith('.sh') ? `export default ${JSON.stringify(readFileSync(id, 'utf8'))}` : undefined),
 };
 
+// As in the build, the source finds built files under `import.meta.dirname`.
+const dirnameIsDist = {
+  name: 'dirname-is-dist',
+  transform: (code, id) =>
+    id.endsWith('.ts')
+      ? code.replaceAll('import.meta.dirname', JSON.stringify(`${import.meta.dirname}/dist`))
+      : undefined,
+};
+
 // The slow suite sits out real leases and does real installs.
 const slow = process.env.VP_SLOW === '1';
 
 export default defineConfig({
-  plugins: [shellScriptsAsText],
+  plugins: [shellScriptsAsText, dirnameIsDist],
   test: {
     include: [slow ? 'test/**/*.slow.test.js' : 'test/**/*.test.js'],
     exclude: ['**/node_modules/**', ...(slow ? [] : ['**/*.slow.test.js'])],

@@ -15,6 +15,7 @@ import type {
   Verdict,
   Worker,
 } from './records.ts';
+import type { Http } from './remote/http.ts';
 
 /**
  * A kanban board, remote or embedded, with the rules of the vibepod-board API.
@@ -95,6 +96,8 @@ export interface Accepts {
 }
 
 export interface Served {
+  /** For the extensions that have a client of their own. */
+  readonly http: Http;
   /** Tells the changes that concern a worker, from `onOpen` on. Resolves or rejects when the stream ends. */
   follow(
     project: string,
@@ -116,13 +119,13 @@ export interface Features {
   extensions?: Extension[];
 }
 
-export const EXTENSIONS = ['events', 'artifacts', 'accepts'] as const;
+export const EXTENSIONS = ['events', 'artifacts', 'accepts', 'inbox', 'runners', 'handoffs'] as const;
 
 export type Extension = (typeof EXTENSIONS)[number];
 
 /** What an event of the stream says has changed. With no `taskKey` and no `worker`, it may be any. */
 export interface Change {
-  kind: 'cards' | 'workers' | 'controls' | 'transcript';
+  kind: 'cards' | 'workers' | 'controls' | 'transcript' | 'inbox' | 'runners';
   taskKey?: string;
   /** With `controls`: the name of the only worker that it concerns. */
   worker?: string;

@@ -1,4 +1,12 @@
 import type { Command } from 'commander';
+import { AGENTS_COMMANDS } from './trees/agents.ts';
+import { API_COMMANDS } from './trees/api.ts';
+import { CONSOLE_COMMANDS } from './trees/console.ts';
+import { INBOX_COMMANDS } from './trees/inbox.ts';
+import { SETUP_COMMANDS } from './trees/setup.ts';
+import { TASKS_COMMANDS } from './trees/tasks.ts';
+import { TRIGGERS_COMMANDS } from './trees/triggers.ts';
+import { WORKSPACES_COMMANDS } from './trees/workspaces.ts';
 
 export type CommandTree = Record<
   string,
@@ -61,16 +69,14 @@ export const COMMANDS: CommandTree = {
     },
   },
 
-  task: {
-    summary: 'Inspect and control runs of agents and commands',
-    commands: {
-      list: { summary: 'List the latest runs', load: () => import('./task/list.ts') },
-      status: { summary: 'Show one run', load: () => import('./task/status.ts') },
-      logs: { summary: "Print a run's transcript", load: () => import('./task/logs.ts') },
-      cancel: { summary: 'End a run, and give its card back', load: () => import('./task/cancel.ts') },
-      rm: { summary: 'Remove ended runs and their transcripts', load: () => import('./task/rm.ts') },
-    },
-  },
+  ...TASKS_COMMANDS,
+  ...INBOX_COMMANDS,
+  ...AGENTS_COMMANDS,
+  ...TRIGGERS_COMMANDS,
+  ...WORKSPACES_COMMANDS,
+  ...CONSOLE_COMMANDS,
+  ...API_COMMANDS,
+  ...SETUP_COMMANDS,
 
   init: { summary: 'Set a repository up, and prove its setup and verify commands', load: () => import('./init.ts') },
 

@@ -36,6 +36,10 @@ export interface Config {
   verifyOn: 'sandbox' | 'host';
   sessionExitSeconds: number;
   idleSeconds: number;
+  permissions: 'auto' | 'ask';
+  answerSeconds: number;
+  delegation: { depth: number; fanOut: number };
+  daemon: { jobs: number };
   notify: { command?: string; webhook?: string };
   logs: { keepDays: number; totalMegabytes: number; runMegabytes: number };
   agents: Record<string, AgentConfig>;

@@ -144,6 +144,20 @@ export const SETTINGS = section({
     description: 'How long an agent may be silent before a note says so. 0 turns the note off.',
     repository: true,
   }),
+  permissions: setting(choice(['auto', 'ask']), 'auto', {
+    description:
+      "Who approves an agent's tool calls: auto allows what stays in the sandbox, and ask asks you in the inbox.",
+  }),
+  answerSeconds: setting(seconds(604_800), 600, {
+    description: 'How long an agent waits for your answer. Then its work is parked, or the permission denied.',
+  }),
+  delegation: section({
+    depth: setting(wholeNumber(0, 20), 3, { description: 'How long a chain of agents that start agents may be.' }),
+    fanOut: setting(wholeNumber(1, 1000), 8, { description: 'How many unfinished runs one agent may have started.' }),
+  }),
+  daemon: section({
+    jobs: setting(wholeNumber(1, 256), 8, { description: 'How many agents the daemon runs at once.' }),
+  }),
   notify: section({
     command: optional(shellCommand, {
       description:

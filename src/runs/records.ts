@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { Phase, SandboxKind } from '../config/config.ts';
 import { UserError } from '../errors.ts';
 import { ring } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
+import type { Scope } from './scope.ts';
 import { transcriptFolder } from './transcript.ts';
 
 export interface Run {
@@ -26,10 +28,23 @@ export type NewRun = Pick<Run, 'id' | 'kind' | 'title' | 'taskKey' | 'owner' | '
 
 const FIELDS = 'id, kind, title, taskKey, owner, sandbox, workspace, status, exitCode, detail, startedAt, finishedAt';
 
-export function recordStart(store: Store, run: NewRun): void {
-  const sql = `INSERT INTO runs (id, kind, title, taskKey, owner, sandbox, workspace, status, startedAt)
-    VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?)`;
-  store.run(sql, run.id, run.kind, run.title, run.taskKey, run.owner, run.sandbox, run.workspace, now());
+/** Whose work a run is. */
+export interface Origin {
+  scope: Scope;
+  sessionId?: string;
+}
+
+export function newRunId(): string {
+  return randomBytes(6).toString('hex');
+}
+
+export function recordStart(store: Store, run: NewRun, origin?: Origin): void {
+  const sql = `INSERT INTO runs
+    (id, kind, title, taskKey, owner, sandbox, workspace, board, project, repository, sessionId, status, startedAt)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?)`;
+  const { board = null, project = null, repository = null } = origin?.scope ?? {};
+  const whose = [board, project, repository, origin?.sessionId ?? null];
+  store.run(sql, run.id, run.kind, run.title, run.taskKey, run.owner, run.sandbox, run.workspace, ...whose, now());
 }
 
 export function recordEnd(

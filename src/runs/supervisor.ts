@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import type { AgentEvent, Conversation, Converse, TurnResult, Usage } from '../agents/agent.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf } from '../errors.ts';
@@ -10,7 +9,7 @@ import type { Scrub } from '../text/redact.ts';
 import { lastLines } from './excerpt.ts';
 import { readLines } from './lines.ts';
 import { Narration } from './narration.ts';
-import { isCancelRequested, type Run, recordEnd, recordStart } from './records.ts';
+import { isCancelRequested, newRunId, type Origin, type Run, recordEnd, recordStart } from './records.ts';
 import { stopLadder } from './stop-ladder.ts';
 import { Transcript, transcriptFolder } from './transcript.ts';
 
@@ -21,6 +20,9 @@ export interface RunHost {
 }
 
 export interface RunRequest extends Pick<Run, 'kind' | 'title' | 'taskKey'> {
+  /** From `newRunId`, for a caller that needs it before the run starts. */
+  id?: string;
+  origin?: Origin;
   sandbox: Sandbox;
   launch: Omit<Launch, 'id' | 'owner'>;
   /** Absent for a command, which gets an empty stdin. */
@@ -32,8 +34,16 @@ export interface RunRequest extends Pick<Run, 'kind' | 'title' | 'taskKey'> {
   onEvent(event: RunEvent): void;
 }
 
+/** A hold on a run while it lasts. */
+export interface LiveRun {
+  /** Adds a line of ours to the transcript. */
+  note(text: string): void;
+  /** Stops the silence timers, until the returned function is called. */
+  hold(): () => void;
+}
+
 export type RunEvent =
-  | { type: 'started'; id: string }
+  | { type: 'started'; id: string; live: LiveRun }
   | { type: 'session'; id: string }
   /** What the run printed last. `tool` marks an action of an agent. */
   | { type: 'output'; text: string; tool: boolean }
@@ -60,10 +70,10 @@ const CAUSES = {
 export async function supervise(host: RunHost, request: RunRequest): Promise<RunResult> {
   const { store, owner, config } = host;
   const { kind, taskKey, sandbox, launch, scrub } = request;
-  const id = randomBytes(6).toString('hex');
+  const id = request.id ?? newRunId();
   const transcript = new Transcript(transcriptFolder(store, id), config.logs.runMegabytes * 2 ** 20);
   const place = { owner: owner.id, sandbox: sandbox.kind, workspace: launch.workspace };
-  recordStart(store, { id, kind, title: scrub(request.title), taskKey, ...place });
+  recordStart(store, { id, kind, title: scrub(request.title), taskKey, ...place }, request.origin);
   let end: Pick<Run, 'status' | 'exitCode' | 'detail'> = { status: 'failed', exitCode: null, detail: null };
   try {
     const env = { ...launch.env, VP_RUN_ID: id, ...(taskKey && { VP_TASK_KEY: taskKey }) };
@@ -115,11 +125,23 @@ async function attend(
     ladder.ask();
   }
 
+  let holds = 0;
   const silence = [
     config.idleSeconds > 0 && setTimeout(noteSilence, config.idleSeconds * 1000, config.idleSeconds * 1000),
-    idleTimeoutMs && setTimeout(stop, idleTimeoutMs, 'silent'),
+    idleTimeoutMs && setTimeout(() => holds === 0 && stop('silent'), idleTimeoutMs),
   ].filter((timer) => typeof timer === 'object');
+  function restartSilence(): void {
+    for (const timer of silence) timer.refresh();
+  }
+  function hold(): () => void {
+    holds += 1;
+    return () => {
+      holds -= 1;
+      restartSilence();
+    };
+  }
   function noteSilence(ms: number): void {
+    if (holds > 0) return;
     transcript.write(`[No output for ${formatDuration(ms)}. It may be thinking, running something long, or stuck.]\n`);
     onEvent({ type: 'silent', ms });
   }
@@ -129,7 +151,7 @@ async function attend(
   const stopListening = owner.onRing(onRing);
   signal.addEventListener('abort', onAbort);
   process.stdin.on('error', () => {});
-  onEvent({ type: 'started', id });
+  onEvent({ type: 'started', id, live: { note: (text) => take({ type: 'notice', text }), hold } });
   const conversation = converse(process.stdin, take);
   const reading = Promise.all([
     readLines(process.stdout, (text) => {
@@ -140,11 +162,7 @@ async function attend(
       else take({ type: 'text', text });
     }),
   ]);
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('data', () => {
-      for (const timer of silence) timer.refresh();
-    });
-  }
+  for (const stream of [process.stdout, process.stderr]) stream.on('data', restartSilence);
   if (signal.aborted) onAbort();
   onRing();
 

@@ -8,9 +8,12 @@ import { ARTIFACT_ROUTES } from './routes/artifacts.ts';
 import { CARD_ROUTES } from './routes/cards.ts';
 import { CLAIM_ROUTES } from './routes/claims.ts';
 import { EVENT_ROUTES } from './routes/events.ts';
+import { HANDOFF_ROUTES } from './routes/handoffs.ts';
 import { PROJECT_ROUTES } from './routes/projects.ts';
 import { REPORT_ROUTES } from './routes/reports.ts';
+import { REQUEST_ROUTES } from './routes/requests.ts';
 import { REVIEW_ROUTES } from './routes/reviews.ts';
+import { RUNNER_ROUTES } from './routes/runners.ts';
 import { TASK_ROUTES } from './routes/tasks.ts';
 import { WORKER_ROUTES } from './routes/workers.ts';
 
@@ -39,6 +42,9 @@ export const ROUTES: Route[] = [
   ...EVENT_ROUTES,
   ...ARTIFACT_ROUTES,
   ...ACCEPT_ROUTES,
+  ...REQUEST_ROUTES,
+  ...RUNNER_ROUTES,
+  ...HANDOFF_ROUTES,
 ];
 
 function describeApi(): object {

@@ -218,7 +218,7 @@ test('a request to accept goes to one worker at a time, and lasts only while the
 test('the board says what it can do, to anyone', async () => {
   const { ok } = await served();
   expect(await ok('GET /api/mcp-info', undefined, {})).toMatchObject({
-    extensions: ['events', 'artifacts', 'accepts'],
+    extensions: ['events', 'artifacts', 'accepts', 'inbox', 'runners', 'handoffs'],
   });
   const { paths } = await ok('GET /openapi.json', undefined, {});
   const { schema } = paths['/api/board/{card}/release'].post.requestBody.content['application/json'];

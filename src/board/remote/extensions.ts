@@ -24,6 +24,7 @@ export function remoteAccepts(http: Http, features: () => Promise<Features>): Ac
 
 export function servedRoutes(http: Http): Served {
   return {
+    http,
     async follow(projectId, { worker, onOpen, onChange, signal }) {
       const chunks = await http.stream(api`/events` + query({ projectId, worker }), signal);
       const parser = createParser({

@@ -1,0 +1,3 @@
+import type { CommandTree } from '../commands.ts';
+
+export const AGENTS_COMMANDS: CommandTree = {};
