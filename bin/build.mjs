@@ -14,8 +14,10 @@ const style = { platform: 'node', target: 'node20', minifyWhitespace: true, mini
 const workerAlone = {
   name: 'worker-alone',
   setup: (bundler) =>
-    bundler.onResolve({ filter: /^\.\// }, ({ path, importer }) =>
-      importer.endsWith('cli/commands.ts') && path !== './board/work.ts' ? { external: true } : undefined,
+    bundler.onResolve({ filter: /^\./ }, ({ path, importer, kind }) =>
+      kind === 'dynamic-import' && /cli\/(commands|trees\/\w+)\.ts$/.test(importer) && path !== './board/work.ts'
+        ? { external: true }
+        : undefined,
     ),
 };
 
