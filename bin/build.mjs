@@ -24,15 +24,19 @@ const workerAlone = {
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([buildProgram('dist', []), buildProgram('dist/worker', [workerAlone])]);
 
+const alone = (source, outfile, target) =>
+  build({
+    ...style,
+    absWorkingDir: root,
+    entryPoints: [source],
+    outfile,
+    target,
+    bundle: true,
+    external: ['@photostructure/sqlite'],
+  });
+await alone('src/host/query/reader.ts', 'dist/query.cjs', style.target);
 // A run's `vp` may have to make do with the Node of an image.
-await build({
-  ...style,
-  absWorkingDir: root,
-  entryPoints: ['src/runs/api/client.ts'],
-  outfile: 'dist/client.cjs',
-  bundle: true,
-  target: 'node12',
-});
+await alone('src/runs/api/client.ts', 'dist/client.cjs', 'node12');
 
 // The page shares src/text with the program, but none of its functions that need Node.
 const withoutNode = {

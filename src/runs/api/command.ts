@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { findPaths } from '../../config/paths.ts';
 import { EXIT, UserError } from '../../errors.ts';
+import { send } from '../../sandbox/child.ts';
 import { exitOf } from '../../sandbox/entry.ts';
 import type { Opening } from './protocol.ts';
 import type { Grant } from './reception.ts';
@@ -27,13 +28,14 @@ export async function runCommand(grant: Grant, { args, input }: Opening, wire: W
     env: { ...process.env, VP_CONFIG_DIR: findPaths().config, VP_STATE_DIR: store.directory, VP_CALLER: runId },
     // The channel closes when we die, and the command leaves then.
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
-    // Ctrl+C at the owner's terminal is not meant for it.
+    // A group of its own, so that what it starts ends with it.
     detached: true,
   });
   let killer: NodeJS.Timeout | undefined;
   function stop(): void {
-    child.kill();
-    killer = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
+    if (!child.pid) return;
+    send(-child.pid, 'SIGTERM');
+    killer = setTimeout(send, GRACE_MS, -child.pid, 'SIGKILL');
   }
   async function relay(stream: Readable | null, frame: (text: string) => Parameters<Wire['send']>[0]): Promise<void> {
     for await (const text of stream?.setEncoding('utf8') ?? []) await wire.send(frame(text));
