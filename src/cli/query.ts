@@ -1,7 +1,9 @@
+import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
+import { readCapped } from '../board/read-capped.ts';
 import { findPaths } from '../config/paths.ts';
-import { EXIT, UserError } from '../errors.ts';
+import { EXIT, messageOf, UserError } from '../errors.ts';
 import { LONGEST_CELL, LONGEST_SQL, type Page } from '../host/query/page.ts';
 import { runQuery } from '../host/query/query.ts';
 import { callerOf } from '../runs/caller.ts';
@@ -13,9 +15,6 @@ import { examples } from './examples.ts';
 import { allowAgents } from './for-agents.ts';
 import { jsonOption, print, printJson, printTable, warn } from './output.ts';
 import { duration, wholeNumber } from './values.ts';
-import { createReadStream } from 'node:fs';
-import { readCapped } from '../board/read-capped.ts';
-import { messageOf } from '../errors.ts';
 
 interface Flags {
   sql?: string;
@@ -36,7 +35,9 @@ export function define(command: Command): void {
     .option('--page <number>', 'which page to show', wholeNumber(1, 1e9), 1)
     .option('--limit <count>', 'rows on a page, at most 100', wholeNumber(1, 100), 20)
     .addOption(
-      new Option('--timeout <duration>', 'when to give up, at most 1m').argParser(duration).default(USUAL_TIMEOUT_MS, '5s'),
+      new Option('--timeout <duration>', 'when to give up, at most 1m')
+        .argParser(duration)
+        .default(USUAL_TIMEOUT_MS, '5s'),
     )
     .addOption(jsonOption())
     .action(query);

@@ -25,6 +25,7 @@ export function unconfined(config: Config): Sandbox {
     description: 'no sandbox',
     identity: () => 'none',
     pathOf: (mount) => mount.source,
+    socketOf: ({ source, socket }) => `${source}/${socket}`,
     node: () => ({ commands: [[process.execPath], ['node']], mounts: [] }),
     has: async (program) => findProgram(program) !== undefined,
     start: (launch) => start(request(launch, '0', ['/bin/sh', ...entryArguments('fd 3', launch.command)])),

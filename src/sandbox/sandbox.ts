@@ -5,6 +5,14 @@ import { UserError } from '../errors.ts';
 /** Where a confined run sees its workspace. */
 export const WORKSPACE = '/workspace';
 
+/** Where a run finds a mount's socket when no socket works through a mount. */
+export const RELAYED_SOCKET = '/dev/shm/vp.sock';
+
+/** A folder in which the owner listens on the socket of this name. */
+export interface SocketMount extends Mount {
+  socket: string;
+}
+
 export interface Sandbox {
   readonly kind: SandboxKind;
   /** For people: `bubblewrap`, or `podman with image vibepod/claude:latest`. */
@@ -13,6 +21,7 @@ export interface Sandbox {
   identity(): string;
   /** Where a run finds a mount: at its target, or at its source when nothing confines the run. */
   pathOf(mount: Mount): string;
+  socketOf(mount: SocketMount): string;
   /** How a run can start Node, whether or not its project uses it. */
   node(): NodeForRuns;
   /** Whether a run with these mounts could start the program. */

@@ -11,7 +11,9 @@ process.stdout.write(JSON.stringify(answer(JSON.parse(readFileSync(0, 'utf8'))))
 function answer(query: Query): Reply {
   const { file, sql, scope } = query;
   try {
-    const database = scope ? copyOfProject(file, scope, sql) : new DatabaseSync(file, { readOnly: true, timeout: 5000 });
+    const database = scope
+      ? copyOfProject(file, scope, sql)
+      : new DatabaseSync(file, { readOnly: true, timeout: 5000 });
     return pageOf(prepareRead(database, sql), query);
   } catch (error) {
     const hint = `\nTo list the tables: vp query --sql "select name, sql from sqlite_master where type = 'table'"`;
@@ -26,7 +28,8 @@ function pageOf(statement: StatementSyncInstance, { offset, limit }: Query): Pag
     if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
     if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
     if (value === null) return null;
-    const text = typeof value === 'string' ? value : `x'${Buffer.from(value.subarray(0, LONGEST_CELL)).toString('hex')}'`;
+    const text =
+      typeof value === 'string' ? value : `x'${Buffer.from(value.subarray(0, LONGEST_CELL)).toString('hex')}'`;
     if (text.length <= LONGEST_CELL) return text;
     page.cutCells++;
     // Through bytes, so that the start does not keep the whole text in memory.

@@ -1,19 +1,19 @@
 // The `vp` of a sandbox. It is built on its own, and runs on whatever Node the run has.
 import { createReadStream } from 'node:fs';
 import { connect } from 'node:net';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { readCapped } from '../../board/read-capped.ts';
 import { codeOf, messageOf } from '../../errors.ts';
-import { FILE_FLAG, type Frame, LONGEST_INPUT, type Opening, SOCKET_NAME, TOKEN_VARIABLE } from './protocol.ts';
+import { FILE_FLAG, type Frame, LONGEST_INPUT, type Opening, TOKEN_VARIABLE } from './protocol.ts';
 
 process.stdout.on('error', () => process.exit());
 main(process.argv.slice(2)).catch((error) => fail(messageOf(error)));
 
-async function main(words: string[]): Promise<void> {
+async function main([path = '', ...words]: string[]): Promise<void> {
   const token = process.env[TOKEN_VARIABLE];
   if (!token) throw new Error(`${TOKEN_VARIABLE} is not set. This vp needs the environment that its run started with.`);
   const { args, file } = withoutFile(words);
-  relay({ token, args, input: file === undefined ? '' : await readInput(file) });
+  relay(path, { token, args, input: file === undefined ? '' : await readInput(file) });
 }
 
 /** Puts `-` in the place of the one file that a command names. */
@@ -48,10 +48,10 @@ async function readInput(file: string): Promise<string> {
   return bytes.toString();
 }
 
-function relay(opening: Opening): void {
+function relay(path: string, opening: Opening): void {
   // A socket's path is cut at about 100 bytes.
-  process.chdir(dirname(process.argv[1] ?? ''));
-  const socket = connect(SOCKET_NAME).setEncoding('utf8');
+  process.chdir(dirname(path));
+  const socket = connect(`./${basename(path)}`).setEncoding('utf8');
   let pending = '';
   let answered = false;
   let trouble = '';

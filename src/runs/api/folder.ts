@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Mount } from '../../config/config.ts';
 import { shellWord } from '../../sandbox/entry.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { Sandbox, SocketMount } from '../../sandbox/sandbox.ts';
 import { type Owner, ring } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
 import { TOKEN_VARIABLE } from './protocol.ts';
@@ -13,15 +12,19 @@ const PLACE = '/run/vp';
 let client: Buffer | undefined;
 
 /** Makes the folder that holds one run's `vp` and MCP config, and will hold its socket. None of them holds the token. */
-export function makeFolder(store: Store, owner: Owner, sandbox: Sandbox): Mount {
+export function makeFolder(store: Store, owner: Owner, sandbox: Sandbox): SocketMount {
   const source = join(parentOf(store), `${owner.id}-${randomBytes(3).toString('hex')}`);
-  const mount = { source, target: PLACE, writable: false };
+  const mount = { source, target: PLACE, writable: false, socket: 'api.sock' };
   const inside = sandbox.pathOf(mount);
   const server = { command: `${inside}/vp`, args: ['mcp'], env: { [TOKEN_VARIABLE]: `\${${TOKEN_VARIABLE}}` } };
   client ??= readFileSync(join(import.meta.dirname, 'client.cjs'));
   mkdirSync(source, { recursive: true, mode: 0o700 });
   writeFileSync(join(source, 'client.cjs'), client);
-  writeFileSync(join(source, 'vp'), starter(sandbox.node().commands, `${inside}/client.cjs`), { mode: 0o700 });
+  writeFileSync(
+    join(source, 'vp'),
+    starter(sandbox.node().commands, [`${inside}/client.cjs`, sandbox.socketOf(mount)]),
+    { mode: 0o700 },
+  );
   writeFileSync(join(source, 'mcp.json'), JSON.stringify({ mcpServers: { vp: server } }));
   return mount;
 }
@@ -40,9 +43,9 @@ function parentOf(store: Store): string {
   return join(store.directory, 'api');
 }
 
-function starter(nodes: string[][], script: string): string {
+function starter(nodes: string[][], args: string[]): string {
   const attempts = nodes.map((node) => {
-    const words = [...node, script].map(shellWord);
+    const words = [...node, ...args].map(shellWord);
     return `command -v ${words[0]} >/dev/null && exec ${words.join(' ')} "$@"`;
   });
   const lack = 'error: vp needs node in this sandbox. Add it to the image with an overlay.';

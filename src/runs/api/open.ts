@@ -11,7 +11,7 @@ import type { RunHost } from '../supervisor.ts';
 import { actionsOf } from './actions.ts';
 import { makeFolder, sweepRunApis } from './folder.ts';
 import { Allowance } from './limits.ts';
-import { SOCKET_NAME, TOKEN_VARIABLE } from './protocol.ts';
+import { TOKEN_VARIABLE } from './protocol.ts';
 import type { Reception } from './reception.ts';
 import type { RunServices } from './services.ts';
 
@@ -70,7 +70,7 @@ export async function openRunApi(
     }
   }
 
-  const listener = await listen(join(folder.source, SOCKET_NAME), admit);
+  const listener = await listen(join(folder.source, folder.socket), admit);
   return {
     env: { [TOKEN_VARIABLE]: token, VP_RUN_BIN: inside },
     mounts: [folder, ...sandbox.node().mounts],

@@ -1,7 +1,6 @@
 // What the client in the sandbox and the run's owner say to each other: one JSON value a line.
 
 export const TOKEN_VARIABLE = 'VP_RUN_TOKEN';
-export const SOCKET_NAME = 'api.sock';
 /** The most that a command may be given on stdin or in a file. */
 export const LONGEST_INPUT = 1024 * 1024;
 

@@ -38,6 +38,8 @@ export class Bubblewrap implements Sandbox {
 
   pathOf: Sandbox['pathOf'] = (mount) => mount.target;
 
+  socketOf: Sandbox['socketOf'] = ({ target, socket }) => `${target}/${socket}`;
+
   node: Sandbox['node'] = () => ({ commands: [[process.execPath], ['node']], mounts: [] });
 
   has: Sandbox['has'] = (program, mounts) => hasProgram(this.start, program, mounts);

@@ -3,7 +3,14 @@ import { failureOf, startOnTerminal, startPiped } from '../child.ts';
 import { admit, entryArguments, greeted } from '../entry.ts';
 import type { Job, Plan } from '../plan.ts';
 import { hasProgram } from '../probe.ts';
-import type { Confined, Exit, NodeForRuns, Sandbox } from '../sandbox.ts';
+import {
+  type Confined,
+  type Exit,
+  type NodeForRuns,
+  RELAYED_SOCKET,
+  type Sandbox,
+  type SocketMount,
+} from '../sandbox.ts';
 import { HOME, runArguments, type Yard } from './arguments.ts';
 import { ask, type EngineKind, removal } from './engine.ts';
 import { nodeForContainers } from './node.ts';
@@ -31,6 +38,9 @@ export class Containers implements Sandbox {
 
   pathOf: Sandbox['pathOf'] = (mount) => mount.target;
 
+  socketOf: Sandbox['socketOf'] = ({ target, socket }) =>
+    this.yard.traits.virtual ? RELAYED_SOCKET : `${target}/${socket}`;
+
   node(): NodeForRuns {
     this.#node ??= nodeForContainers(this.yard.traits);
     return this.#node;
@@ -56,9 +66,12 @@ export class Containers implements Sandbox {
     const finish = (): Promise<Exit> => child.exited.finally(() => closePorts?.());
     try {
       if (!(await greeted(stdout))) throw await failureOf(`${engine.kind} could not start a container`, stderr);
-      if (plan.ports.length > 0) {
+      const served = this.yard.traits.virtual
+        ? plan.mounts.find((mount): mount is SocketMount => 'socket' in mount)
+        : undefined;
+      if (plan.ports.length > 0 || served) {
         const { openHostPorts } = await import('./host-ports.ts');
-        closePorts = await openHostPorts(this.yard, { name, owner: job.owner }, plan.ports);
+        closePorts = await openHostPorts(this.yard, { name, owner: job.owner }, plan.ports, served);
       }
       admit(stdin, { HOME, USER: account.name, LOGNAME: account.name, ...plan.env });
     } catch (error) {

@@ -2,15 +2,19 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf } from '../../errors.ts';
 import { relayPorts } from '../relay.ts';
-import { SandboxError } from '../sandbox.ts';
+import { SandboxError, type SocketMount } from '../sandbox.ts';
 import { confinement, mountArgument, type Yard } from './arguments.ts';
 import { ask } from './engine.ts';
 
-/** Opens ports of this machine's loopback on a running container's. Returns the function that closes them. */
+/**
+ * Opens ports of this machine's loopback on a running container's, and in a virtual machine the socket of `served` too.
+ * Returns the function that closes them.
+ */
 export async function openHostPorts(
   yard: Yard,
   container: { name: string; owner: string },
   ports: number[],
+  served: SocketMount | undefined,
 ): Promise<() => Promise<void>> {
   const { engine, traits } = yard;
   if (!traits.virtual) {
@@ -18,13 +22,14 @@ export async function openHostPorts(
     return relayPorts(node, engine.env, ports);
   }
   // This machine's Node cannot run in the engine's virtual machine, which leaves the image's.
-  return relayPorts([engine.program, 'exec', '--interactive', container.name, 'node'], engine.env, ports).catch(
-    (error) => {
-      throw new SandboxError(
-        `${messageOf(error)} With ${engine.kind} in a virtual machine, host ports need node in the image. Add it with an overlay, or use the address host.docker.internal instead.`,
-      );
-    },
-  );
+  const node = [engine.program, 'exec', '--interactive', '--env=NODE_OPTIONS=', container.name, 'node'];
+  return relayPorts(node, engine.env, ports, served && `${served.source}/${served.socket}`).catch((error) => {
+    // A run can do without the socket, and its `vp` says what the image lacks.
+    if (ports.length === 0) return async () => {};
+    throw new SandboxError(
+      `${messageOf(error)} With ${engine.kind} in a virtual machine, host ports need node in the image. Add it with an overlay, or use the address host.docker.internal instead.`,
+    );
+  });
 }
 
 async function enteringNode({ engine, traits }: Yard, name: string): Promise<string[]> {
