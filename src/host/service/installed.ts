@@ -29,3 +29,12 @@ export function installedServices(): Installed[] {
     });
   });
 }
+
+export function serviceStates(): Promise<(Installed & { running: boolean })[]> {
+  return Promise.all(
+    installedServices().map(async (service) => ({
+      ...service,
+      running: await service.manager.isRunning(service.name),
+    })),
+  );
+}

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { defaultPaths, type Paths } from '../../config/paths.ts';
 import { digest } from '../../text/digest.ts';
 
@@ -33,6 +34,10 @@ export const SERVICE_NAME = /vp-(daemon|worker)(-[a-z0-9]+)*/;
 /** Each state folder has a daemon of its own. */
 export function daemonName({ state }: Paths): string {
   return state === defaultPaths().state ? 'vp-daemon' : `vp-daemon-${digest(state).slice(0, 6)}`;
+}
+
+export function logOf({ state }: Paths, service: string): string {
+  return join(state, `${service}.log`);
 }
 
 /** `label` is for people to read; `identity` tells two workers with one label apart. */

@@ -17,7 +17,10 @@ export const systemd: Manager = {
     await systemctl('enable', service);
     await systemctl('restart', service);
   },
-  stop: (service) => systemctl('disable', '--now', service),
+  async stop(service) {
+    await systemctl('disable', service);
+    await systemctl('stop', service);
+  },
   isRunning: async (service) => (await ask('systemctl', ['--user', 'is-active', service])).said === 'active',
   logCommand: ({ name }) => `journalctl --user -u ${name} -f`,
   rebootAdvice() {
