@@ -1,6 +1,6 @@
 import { request } from '@octokit/request';
 import { fetch, type RequestInit } from 'undici';
-import { dispatcherFor } from '../remote/http.ts';
+import { dispatcherFor, explainCertificate } from '../remote/http.ts';
 import type { Access } from './access.ts';
 
 export type Client = typeof request;
@@ -14,7 +14,9 @@ export async function withGitHub<Result>(
   const dispatcher = dispatcherFor(api);
   const send = (url: string, init: RequestInit): Promise<unknown> => {
     const limit = AbortSignal.timeout(TIMEOUT_MS);
-    return fetch(url, { ...init, dispatcher, signal: signal ? AbortSignal.any([signal, limit]) : limit });
+    return fetch(url, { ...init, dispatcher, signal: signal ? AbortSignal.any([signal, limit]) : limit }).catch(
+      explainCertificate,
+    );
   };
   const call = request.defaults({
     baseUrl: api,

@@ -67,10 +67,8 @@ export function connect(url: string, token: string): Http {
       if (bytes) return { status: response.statusCode, headers: response.headers, body: parse(bytes.toString()) };
     } catch (error) {
       const cause = messageOf(error) || codeOf(error);
-      throw new BoardError(
-        'unavailable',
-        `Cannot reach the board at ${url} (${cause}). Check the URL and the network.`,
-      );
+      const fix = certificateFix(error) ?? 'Check the URL and the network.';
+      throw new BoardError('unavailable', `Cannot reach the board at ${url} (${cause}). ${fix}`);
     } finally {
       clearTimeout(timer);
       inFlight.delete(call);
@@ -83,10 +81,33 @@ export function dispatcherFor(url: string): Dispatcher {
   if (LOOPBACK.test(new URL(url).hostname)) return new Agent();
   try {
     // Most proxies tunnel to port 443 only, so plain HTTP is forwarded instead.
-    return new EnvHttpProxyAgent({ proxyTunnel: false });
+    return new EnvHttpProxyAgent({
+      proxyTunnel: false,
+      httpProxy: proxyIn('http_proxy'),
+      httpsProxy: proxyIn('https_proxy'),
+    });
   } catch {
     throw new UserError('HTTPS_PROXY or HTTP_PROXY is not a URL. Use the form http://HOST:PORT, or unset it.');
   }
+}
+
+/** As for curl and git, HOST:PORT is enough. */
+function proxyIn(variable: string): string | undefined {
+  const address = (process.env[variable] || process.env[variable.toUpperCase()])?.trim();
+  return address && !address.includes('://') ? `http://${address}` : address;
+}
+
+/** Node trusts its own list of authorities, and not the system's, so curl may work where vp does not. */
+function certificateFix(error: unknown): string | undefined {
+  const code = codeOf(error) ?? codeOf((error as Error | undefined)?.cause) ?? '';
+  if (!/SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/.test(code)) return undefined;
+  return "If a private CA signed its certificate, set NODE_EXTRA_CA_CERTS to that CA's PEM file.";
+}
+
+/** For a `catch`: adds that fix to an error that it applies to. */
+export function explainCertificate(error: Error): never {
+  const fix = certificateFix(error);
+  throw fix ? new Error(`${messageOf(error.cause ?? error)}. ${fix}`) : error;
 }
 
 function parse(text: string): Reply['body'] {
