@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { codeOf, EXIT, messageOf, UserError } from '../errors.ts';
 import { plain } from '../text/plain.ts';
+import { COMMANDS } from './commands.ts';
 import { createProgram } from './program.ts';
 
 // A closed pipe or terminal must not end a worker in the middle of a card.
@@ -10,12 +11,30 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const words = process.argv.slice(2).filter((word) => word !== 'help');
-createProgram((path) => path.every((word, place) => words[place] === word))
-  .then((program) => program.parseAsync())
-  .catch((error: unknown) => {
-    process.exitCode = fail(error);
-  });
+run(process.argv.slice(2)).catch((error: unknown) => {
+  process.exitCode = fail(error);
+});
+
+async function run(args: string[]): Promise<void> {
+  const words = args.filter((word) => word !== 'help');
+  // A shell asks about the command that follows `--`.
+  const lines = words[0] === 'completion' ? [words, words.slice(words.indexOf('--') + 1)] : [words];
+  const program = await createProgram(
+    (path) => lines.some((line) => path.every((word, place) => line[place] === word)),
+    args.some((word) => ['help', '--help', '-h'].includes(word)),
+  );
+  if (process.env.VP_CALLER !== undefined) {
+    const { programForAgent } = await import('./agent-program.ts');
+    return void (await (await programForAgent(program, words)).parseAsync());
+  }
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode !== 0)
+      (await import('./suggest.ts')).suggest(program, COMMANDS, error);
+    throw error;
+  }
+}
 
 function fail(error: unknown): number {
   // Commander has printed its own message, or the help.

@@ -3,12 +3,21 @@ import manifest from '../../package.json' with { type: 'json' };
 import { plain } from '../text/plain.ts';
 import { COMMANDS, type CommandTree } from './commands.ts';
 
+const FIRST_STEPS = `
+Examples:
+  vp login claude
+  vp init
+  vp board add "Export reports as CSV"
+  vp board work --agent claude
+  vp doctor`;
+
 /** Builds the command tree. Only the commands that `wanted` picks get their code loaded and their options declared. */
-export async function createProgram(wanted: (path: string[]) => boolean): Promise<Command> {
+export async function createProgram(wanted: (path: string[]) => boolean, forHelp = false): Promise<Command> {
   const program = new Command('vp')
     .description(manifest.description)
     .version(manifest.version)
     .configureOutput({ outputError: (text, write) => write(plain(text)) })
+    .addHelpText('after', FIRST_STEPS)
     .exitOverride();
   await attach(program, COMMANDS, []);
   return program;
@@ -19,7 +28,10 @@ export async function createProgram(wanted: (path: string[]) => boolean): Promis
       const command = parent.command(name).description(entry.summary);
       if (!wanted(path)) continue;
       if ('commands' in entry) await attach(command, entry.commands, path);
-      else (await entry.load()).define(command);
+      else {
+        (await entry.load()).define(command);
+        if (forHelp) (await import('./example-table.ts')).addListedExamples(command, path);
+      }
     }
   }
 }

@@ -88,7 +88,7 @@ export const SETTINGS = section({
   profile: setting(matching(PROFILE_NAME, PROFILE_NAME_FIX), 'default', {
     description: 'The set of saved logins to use.',
   }),
-  default_agent: setting(matching(AGENT_NAME, AGENT_NAME_FIX), 'claude', {
+  default_agent: setting(matching(NAME, AGENT_NAME_FIX), 'claude', {
     description: 'The agent to start when none is named.',
     repository: true,
   }),
