@@ -8,8 +8,8 @@ const CHECK_EVERY_MS = 3_600_000;
 
 /** The finished runs that are too old, or that no longer fit beside the newer ones. */
 export function expiredRunIds(store: Store, { keepDays, totalMegabytes }: Config['logs']): string[] {
-  const sql = `SELECT id FROM (SELECT id, status, finishedAt, SUM(logBytes) OVER (ORDER BY rowid DESC) AS total FROM runs)
-    WHERE status != 'running' AND (finishedAt < ? OR total > ?)`;
+  const sql = `SELECT id FROM (SELECT id, owed, finishedAt, SUM(logBytes) OVER (ORDER BY rowid DESC) AS total FROM runs)
+    WHERE finishedAt NOT NULL AND NOT owed AND (finishedAt < ? OR total > ?)`;
   const oldest = new Date(Date.now() - keepDays * DAY_MS).toISOString();
   return store.all<{ id: string }>(sql, oldest, totalMegabytes * 2 ** 20).map(({ id }) => id);
 }

@@ -1,5 +1,5 @@
 import type { AgentEvent, Conversation, Converse, TurnResult, Usage } from '../agents/agent.ts';
-import type { Config } from '../config/config.ts';
+import type { Config, Phase } from '../config/config.ts';
 import { messageOf } from '../errors.ts';
 import type { Confined, Exit, Launch, Sandbox } from '../sandbox/sandbox.ts';
 import type { Owner } from '../store/owners.ts';
@@ -7,19 +7,32 @@ import type { Store } from '../store/store.ts';
 import { formatDuration } from '../text/duration.ts';
 import type { Scrub } from '../text/redact.ts';
 import { lastLines } from './excerpt.ts';
+import { confinementOf } from './launch.ts';
 import { readLines } from './lines.ts';
 import { Narration } from './narration.ts';
-import { isCancelRequested, newRunId, type Origin, type Run, recordEnd, recordStart } from './records.ts';
+import {
+  isCancelRequested,
+  newRunId,
+  type Origin,
+  type Run,
+  recordEnd,
+  recordLogSize,
+  recordStart,
+} from './records.ts';
 import { stopLadder } from './stop-ladder.ts';
 import { Transcript, transcriptFolder } from './transcript.ts';
 
 export interface RunHost {
   store: Store;
   owner: Owner;
-  config: Pick<Config, 'sessionExitSeconds' | 'idleSeconds' | 'logs'>;
+  config: Pick<
+    Config,
+    'sessionExitSeconds' | 'idleSeconds' | 'logs' | 'profile' | 'sandbox' | 'network' | 'permissions'
+  >;
 }
 
-export interface RunRequest extends Pick<Run, 'kind' | 'title' | 'taskKey'> {
+export interface RunRequest<Kind = Phase> extends Pick<Run, 'title' | 'taskKey'> {
+  kind: Kind;
   /** From `newRunId`, for a caller that needs it before the run starts. */
   id?: string;
   origin?: Origin;
@@ -40,6 +53,8 @@ export interface LiveRun {
   note(text: string): void;
   /** Stops the silence timers, until the returned function is called. */
   hold(): () => void;
+  /** Sends the agent a message during its turn. After `refused` it has certainly not seen it. */
+  steer(text: string): Promise<'taken' | 'refused' | 'unknown'>;
 }
 
 export type RunEvent =
@@ -67,13 +82,14 @@ const CAUSES = {
 };
 
 /** Runs one agent turn or command to its end, with a record and a transcript. */
-export async function supervise(host: RunHost, request: RunRequest): Promise<RunResult> {
+export async function supervise(host: RunHost, request: RunRequest<Run['kind']>): Promise<RunResult> {
   const { store, owner, config } = host;
   const { kind, taskKey, sandbox, launch, scrub } = request;
   const id = request.id ?? newRunId();
   const transcript = new Transcript(transcriptFolder(store, id), config.logs.runMegabytes * 2 ** 20);
   const place = { owner: owner.id, sandbox: sandbox.kind, workspace: launch.workspace };
-  recordStart(store, { id, kind, title: scrub(request.title), taskKey, ...place }, request.origin);
+  const origin = request.origin && kind === 'agent' ? withConfinement(request.origin, config) : request.origin;
+  const queued = recordStart(store, { id, kind, title: scrub(request.title), taskKey, ...place }, origin);
   let end: Pick<Run, 'status' | 'exitCode' | 'detail'> = { status: 'failed', exitCode: null, detail: null };
   try {
     const env = { ...launch.env, VP_RUN_ID: id, ...(taskKey && { VP_TASK_KEY: taskKey }) };
@@ -92,22 +108,35 @@ export async function supervise(host: RunHost, request: RunRequest): Promise<Run
     end.detail = scrub(messageOf(error));
     throw error;
   } finally {
-    recordEnd(store, id, end, transcript.bytes);
-    // After the record, since this write is what wakes a follower.
-    transcript.write(`[Run ${end.status}${end.exitCode === null ? `: ${end.detail}` : ''}]\n`);
+    // The daemon ends a queued run itself, once its work is saved.
+    if (queued) recordLogSize(store, id, transcript.bytes);
+    else {
+      recordEnd(store, id, end, transcript.bytes);
+      // After the record, since this write is what wakes a follower.
+      transcript.write(`[Run ${end.status}${end.exitCode === null ? `: ${end.detail}` : ''}]\n`);
+    }
     transcript.close();
   }
 }
 
+function withConfinement(origin: Origin, config: RunHost['config']): Origin {
+  const given = Object.entries(origin.launch ?? {}).filter(([, value]) => value !== undefined);
+  return { ...origin, launch: { ...confinementOf(config), ...Object.fromEntries(given) } };
+}
+
 async function attend(
   { store, owner, config }: RunHost,
-  { converse = noConversation, scrub, signal, idleTimeoutMs, onEvent }: RunRequest,
+  { converse = noConversation, scrub, signal, idleTimeoutMs, onEvent }: RunRequest<unknown>,
   { id, process, transcript }: { id: string; process: Confined; transcript: Transcript },
 ): Promise<RunResult> {
   const ladder = stopLadder(process, config.sessionExitSeconds * 1000);
   const narration = new Narration(transcript, scrub);
   let cause: Cause | undefined;
   let turn: TurnResult | undefined;
+  let giveUpSteering = (): void => {};
+  const unanswered = new Promise<'unknown'>((resolve) => {
+    giveUpSteering = () => setImmediate(resolve, 'unknown');
+  });
 
   function stop(why: Cause): void {
     // A turn that has ended is judged by its result, however its process leaves.
@@ -151,8 +180,10 @@ async function attend(
   const stopListening = owner.onRing(onRing);
   signal.addEventListener('abort', onAbort);
   process.stdin.on('error', () => {});
-  onEvent({ type: 'started', id, live: { note: (text) => take({ type: 'notice', text }), hold } });
-  const conversation = converse(process.stdin, take);
+  const steer: LiveRun['steer'] = async (text) =>
+    conversation.steer && !turn && !cause ? Promise.race([conversation.steer(text), unanswered]) : 'refused';
+  onEvent({ type: 'started', id, live: { note: (text) => take({ type: 'notice', text }), hold, steer } });
+  const conversation: Conversation & Partial<Pick<LiveRun, 'steer'>> = converse(process.stdin, take);
   const reading = Promise.all([
     readLines(process.stdout, (text) => {
       for (const line of conversation.structured ? text.split('\n') : [text]) conversation.read(line).forEach(take);
@@ -172,6 +203,7 @@ async function attend(
   for (const timer of silence.splice(0)) clearTimeout(timer);
   if (exit) await reading;
   if (exit) conversation.finish?.(exit).forEach(take);
+  giveUpSteering();
   const output = narration.excerpt();
   if (!exit || cause) return { id, output, ended: exit && cause ? cause : 'never' };
   const result = turn ?? { ok: !conversation.structured && exit.code === 0, message: lastLines(output, 40) };

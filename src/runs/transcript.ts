@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Store } from '../store/store.ts';
+import { plain } from '../text/plain.ts';
 
 // A transcript is a folder of numbered parts that only ever grow, so it can be followed. The first part and the
 // last two are kept, which caps it without rewriting anything.
@@ -21,6 +22,17 @@ export function partsIn(folder: string): number[] {
   return readdirSync(folder)
     .map((name) => Number.parseInt(name, 10))
     .sort((a, b) => a - b);
+}
+
+/** Adds a line of ours to the transcript of a run that has no process now. */
+export function noteInTranscript(store: Store, runId: string, text: string): void {
+  try {
+    const transcript = new Transcript(transcriptFolder(store, runId), Number.POSITIVE_INFINITY);
+    transcript.write(`[${plain(text)}]\n`);
+    transcript.close();
+  } catch {
+    // As in `write`: a full disk must not lose the run.
+  }
 }
 
 /** Writes a new transcript, or on at the end of one. */

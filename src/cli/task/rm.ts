@@ -22,7 +22,9 @@ export function define(command: Command): void {
 }
 
 function endedRunId(store: Store, reference: string): string {
-  const { id, status } = findRun(store, reference);
-  if (status === 'running') throw new UserError(`Run ${id} is still running. End it first: vp task cancel ${id}`);
+  const { id, status, finishedAt } = findRun(store, reference);
+  if (finishedAt === null) throw new UserError(`Run ${id} is still ${status}. End it first: vp task cancel ${id}`);
+  if (store.get('SELECT 1 FROM runs WHERE id = ? AND owed', id))
+    throw new UserError(`The daemon has yet to follow up run ${id}. Let it: vp daemon start`);
   return id;
 }

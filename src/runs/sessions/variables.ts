@@ -1,0 +1,21 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Store } from '../../store/store.ts';
+
+/** Keeps the variables of `-e` for a session's later turns, where only the user can read them. Returns their name. */
+export function keepVariables(store: Store, variables: Record<string, string>): string | undefined {
+  if (Object.keys(variables).length === 0) return undefined;
+  const name = randomBytes(6).toString('hex');
+  mkdirSync(join(store.directory, 'variables'), { recursive: true, mode: 0o700 });
+  writeFileSync(fileOf(store, name), JSON.stringify(variables), { mode: 0o600 });
+  return name;
+}
+
+export function readVariables(store: Store, name: string | undefined): Record<string, string> {
+  return name ? (JSON.parse(readFileSync(fileOf(store, name), 'utf8')) as Record<string, string>) : {};
+}
+
+function fileOf(store: Store, name: string): string {
+  return join(store.directory, 'variables', `${name}.json`);
+}
