@@ -1,10 +1,9 @@
-import { type Claim, isBoardError } from '../board/board.ts';
-import { codeOf, isDiskFull, messageOf, UserError } from '../errors.ts';
-import { GitError } from '../git/git.ts';
-import { WorktreeRefusal } from '../workspaces/registry.ts';
+import type { Claim } from '../board/board.ts';
 import type { Loan } from '../workspaces/worktrees.ts';
 import { readBackstory } from './backstory.ts';
 import { chooseBranch } from './card-branch.ts';
+import type { Contact } from './contact/contact.ts';
+import { outcomeOfError } from './error-outcome.ts';
 import type { Step } from './events.ts';
 import type { Entry, Facts } from './journal.ts';
 import { dispatch } from './landing/dispatch.ts';
@@ -12,7 +11,7 @@ import type { Outcome } from './outcome.ts';
 import { progressOf } from './progress.ts';
 import { adoptBranch, fetchRemote } from './remote-branch.ts';
 import { review } from './review/review.ts';
-import { RepositoryRefusal, type Shift } from './shift.ts';
+import type { Shift } from './shift.ts';
 import { runAgent } from './steps/agent.ts';
 import { type Attempt, conclude } from './steps/context.ts';
 import { verifyAndRepair } from './steps/repair.ts';
@@ -25,6 +24,7 @@ export interface AttemptRequest {
   facts: Facts;
   /** Its reason is the Outcome of the interruption. */
   signal: AbortSignal;
+  contact: Contact;
   onStep(step: Step): void;
 }
 
@@ -63,15 +63,4 @@ export async function attempt(shift: Shift, request: AttemptRequest): Promise<{ 
   } catch (error) {
     return { outcome: signal.aborted ? (signal.reason as Outcome) : outcomeOfError(error), loan };
   }
-}
-
-function outcomeOfError(error: unknown): Outcome {
-  const reason = messageOf(error);
-  if (isDiskFull(error)) return { kind: 'machine-fault', reason: `The disk is full (${reason}). Free some space.` };
-  if (isBoardError(error, 'not-found')) return { kind: 'cancelled', reason };
-  if (error instanceof WorktreeRefusal) return { kind: 'refused', reason };
-  const cardsOwn = error instanceof RepositoryRefusal || (error instanceof GitError && error.kind === 'other');
-  if (cardsOwn) return { kind: 'no-workspace', reason };
-  if (error instanceof UserError || /^E[A-Z]+$/.test(codeOf(error) ?? '')) return { kind: 'machine-fault', reason };
-  return { kind: 'crashed', reason: `The worker met an unexpected error: ${reason}` };
 }

@@ -1,5 +1,6 @@
 import type { Usage } from '../agents/agent.ts';
 import type { Mode, Worker } from '../board/records.ts';
+import type { InboxRequest } from '../board/requests.ts';
 import type { Phase } from '../config/config.ts';
 import type { LandingEvent } from './landing/landing.ts';
 import type { Outcome } from './outcome.ts';
@@ -23,6 +24,13 @@ export type WorkerEvent =
   /** Any other output of a run. It can come in floods. */
   | { type: 'output'; task: string; text: string }
   | { type: 'notice'; text: string }
+  | { type: 'progress'; task: string; text: string }
+  /** A request waits for a person. `request` is its id, and `task` is empty for a run that has no card. */
+  | ({ type: 'asked'; task: string; request: string; until?: string } & Pick<
+      InboxRequest,
+      'kind' | 'tool' | 'text' | 'choices'
+    >)
+  | { type: 'settled'; task: string; request: string; status: InboxRequest['status']; text: string }
   | {
       type: 'ended';
       task: string;
@@ -41,3 +49,7 @@ export type WorkerEvent =
   /** `known`: an earlier worker stored this pause, and reported it then. */
   | { type: 'paused'; reason: string; until?: string; known: boolean }
   | { type: 'signed-off'; reason: string };
+
+export function askedEvent({ id, taskKey = '', kind, tool, text, choices, expiresAt }: InboxRequest): WorkerEvent {
+  return { type: 'asked', task: taskKey, request: id, kind, tool, text, choices, until: expiresAt };
+}

@@ -1,3 +1,4 @@
+import { backoff } from '../board/backoff.ts';
 import { isBoardError } from '../board/board.ts';
 import { Latch } from '../store/latch.ts';
 import { formatDuration } from '../text/duration.ts';
@@ -11,9 +12,6 @@ export interface Patience {
   afterStopMs: number;
   emit(event: WorkerEvent): void;
 }
-
-const FIRST_WAIT_MS = 250;
-const LONGEST_WAIT_MS = 10_000;
 
 /** Repeats `work` while the board is unavailable. `work` must first find out whether its last try went through. */
 export async function persist<Result>(patience: Patience, work: () => Promise<Result>): Promise<Result> {
@@ -37,9 +35,4 @@ export async function persist<Result>(patience: Patience, work: () => Promise<Re
       if (patience.afterStopMs === 0) stop.throwIfAborted();
     }
   }
-}
-
-// The jitter keeps many workers from returning to a recovering board together.
-export function backoff(failures: number): number {
-  return Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures) * (0.5 + Math.random() / 2);
 }

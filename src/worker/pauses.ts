@@ -2,7 +2,7 @@ import { type Memory, memory } from '../store/memory.ts';
 import { ringAll } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
 import { type Outcome, ruleOf } from './outcome.ts';
-import type { Shift } from './shift.ts';
+import type { Shift, WorkOptions } from './shift.ts';
 
 export interface Pause {
   reason: string;
@@ -26,7 +26,10 @@ const SLOWEST_PROBE_MS = 3_600_000;
 const SOONEST_RESET_MS = 1000;
 const LATEST_RESET_MS = 8 * 86_400_000;
 
-type Pausable = Pick<Shift, 'store' | 'paths' | 'config' | 'agent' | 'options' | 'team'>;
+export type Pausable = Pick<Shift, 'store' | 'paths' | 'config' | 'agent'> & {
+  options: Pick<WorkOptions, 'provider' | 'pollMs' | 'usageLimitWaitMs' | 'fingerprint'>;
+  team: { seat: string };
+};
 
 /** The stored pause that holds for this worker now, if any. */
 export function currentPause(shift: Pausable): Pause | undefined {

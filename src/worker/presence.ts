@@ -68,6 +68,13 @@ export class Presence {
     this.#show({ status: 'working', task: this.#held?.taskId, step });
   }
 
+  /** Adds to the step what the agent is doing, until the next step. */
+  remark(statusReason: string | undefined, atOnce: boolean): void {
+    if (this.#state.status !== 'working') return;
+    this.#state = { ...this.#state, statusReason };
+    if (atOnce) this.beatSoon();
+  }
+
   close(): void {
     this.#closed = true;
     this.#held?.guard.close();

@@ -55,6 +55,9 @@ export interface WorkOptions {
   land: boolean;
   timeoutMs: number;
   idleTimeoutMs?: number;
+  /** These two outrank the config. */
+  permissions?: Config['permissions'];
+  answerWaitMs?: number;
   /** How many times a failed verify goes back to the agent within one attempt. */
   repairs: number;
   onFail: 'planned' | 'blocked';

@@ -1,6 +1,7 @@
 import type { Claim } from '../board/board.ts';
 import { attempt } from './attempt.ts';
 import { branchName } from './branch-name.ts';
+import { type Contact, handQuestionOver } from './contact/contact.ts';
 import type { Step } from './events.ts';
 import { claimTime, newEntry, noFacts, readEntries, writeEntry } from './journal.ts';
 import type { Moment } from './lease.ts';
@@ -44,11 +45,22 @@ export async function workCard(shift: Shift, crew: Crew, claim: Claim, claimedAt
   }
 
   const facts = noFacts();
-  const { outcome, loan } = await withTimeLimit(interruption.signal, options.timeoutMs, (signal) =>
-    attempt(shift, { claim, entry, facts, signal, onStep }),
+  const { outcome, loan, overdue } = await withTimeLimit(
+    interruption.signal,
+    options.timeoutMs,
+    async (signal, hold) => {
+      const contact: Contact = { hold, remark: (text, atOnce) => presence.remark(text, atOnce) };
+      return { ...(await attempt(shift, { claim, entry, facts, signal, contact, onStep })), overdue: contact.overdue };
+    },
   );
   patience.stop.removeEventListener('abort', onStop);
   const ending = decide(shift, entry, outcome, facts);
   if (outcome.kind === 'done') onStep('handing_over');
-  return settle(shift, crew, { entry, ending, loan });
+  let settled: Outcome | undefined;
+  try {
+    settled = await settle(shift, crew, { entry, ending, loan });
+    return settled;
+  } finally {
+    if (overdue) await handQuestionOver(shift, entry, overdue, { outcome: settled, patience });
+  }
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Worker } from '../../board/records.ts';
 import { findProject } from '../../host/board.ts';
+import { oneLine } from '../../text/plain.ts';
 import { print, printJson, printTable } from '../output.ts';
 import { addBoardOptions, type BoardFlags, PROJECT_HELP } from './options.ts';
 import { withBoard } from './with-board.ts';
@@ -28,6 +29,10 @@ function row(worker: Worker): string[] {
 
 function doing({ status, statusReason, taskKey, taskTitle, step, taskStartedAt }: Worker): string {
   if (status !== 'working') return statusReason ?? '';
-  const progress = [step?.replaceAll('_', ' '), taskStartedAt && timeSince(taskStartedAt)].filter(Boolean);
+  const progress = [
+    step?.replaceAll('_', ' '),
+    taskStartedAt && timeSince(taskStartedAt),
+    statusReason && oneLine(statusReason, 60),
+  ].filter(Boolean);
   return `${taskKey} (${progress.join(', ')}): ${taskTitle}`;
 }

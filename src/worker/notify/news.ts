@@ -1,3 +1,4 @@
+import { describeRequest } from '../../runs/requests/wording.ts';
 import type { Memory } from '../../store/memory.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { WorkerEvent } from '../events.ts';
@@ -5,7 +6,7 @@ import { ruleOf } from '../outcome.ts';
 
 /** What a person is told. */
 export interface News {
-  event: 'handed-over' | 'blocked' | 'question' | 'paused';
+  event: 'handed-over' | 'blocked' | 'question' | 'waiting' | 'paused';
   /** One line that says it all. */
   text: string;
   reason: string;
@@ -13,6 +14,8 @@ export interface News {
   title?: string;
   branch?: string;
   until?: string;
+  /** The id of the request that waits. */
+  request?: string;
 }
 
 /** `toldPause` outlives the worker, since each run from cron may find the same fault anew. */
@@ -24,6 +27,12 @@ export function newsIn(event: WorkerEvent, toldPause: Memory<string>): News | un
     // The board's own pause is known to every later run, so only ours need remembering.
     if (until) toldPause.write(gist);
     return { event: 'paused', text: oneLine(`Paused: ${reason}`, 1000), reason, until };
+  }
+  if (event.type === 'asked') {
+    const { task, request, until, kind } = event;
+    const reason = describeRequest(event);
+    const text = `${task || 'A run'} waits for ${kind === 'question' ? 'an answer' : 'permission'} (vp inbox, ${request}): ${reason}`;
+    return { event: 'waiting', text: oneLine(text, 1000), reason, task: task || undefined, request, until };
   }
   if (event.type !== 'ended') return undefined;
   const { task, title, branch, reason, disposition, outcome } = event;

@@ -9,7 +9,7 @@ import { type News, newsIn } from './news.ts';
 
 export type Notice = News & { worker: string; project: string; time: string };
 
-type Notifying = Pick<Shift, 'config' | 'store' | 'seat' | 'name' | 'project' | 'emit'>;
+type Notifying = Pick<Shift, 'config' | 'store' | 'seat' | 'name' | 'emit'> & { project: { key: string } };
 
 const TIME_LIMIT_MS = 10_000;
 const LAST_WORDS_MS = 5000;
@@ -28,7 +28,7 @@ export class Notifier {
 
   hear(event: WorkerEvent): void {
     const { command, webhook } = this.#shift.config.notify;
-    if (!(command || webhook) || (event.type !== 'ended' && event.type !== 'paused')) return;
+    if (!(command || webhook) || !['ended', 'paused', 'asked'].includes(event.type)) return;
     const sending = this.#tell(event)
       .catch((error: unknown) => this.#complain('notify', messageOf(error)))
       .finally(() => this.#sending.delete(sending));

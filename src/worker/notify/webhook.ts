@@ -1,5 +1,5 @@
 import { request } from 'undici';
-import { dispatcherFor } from '../../board/remote/http.ts';
+import { dispatcherFor, explainCertificate } from '../../board/remote/http.ts';
 import type { Notice } from './notifier.ts';
 
 /** Slack and its like show `text`, and Discord shows `content`. */
@@ -11,7 +11,7 @@ export async function post(url: string, notice: Notice, signal: AbortSignal): Pr
   const dispatcher = dispatcherFor(url);
   try {
     const headers = { 'content-type': 'application/json' };
-    const reply = await request(url, { method: 'POST', headers, body, dispatcher, signal });
+    const reply = await request(url, { method: 'POST', headers, body, dispatcher, signal }).catch(explainCertificate);
     await reply.body.dump();
     if (reply.statusCode >= 300) throw new Error(`it answered with status ${reply.statusCode}`);
   } finally {

@@ -2,12 +2,13 @@ import { limitNotice } from '../../agents/limits.ts';
 import { divergence } from '../../git/refs.ts';
 import { lastLines } from '../../runs/excerpt.ts';
 import { removeSmallTree } from '../../workspaces/remove-tree.ts';
+import { blockedBy, excuse } from '../contact/told.ts';
 import type { Outcome } from '../outcome.ts';
 import { sessionDirectory } from '../progress.ts';
 import type { Check } from '../shift.ts';
 import { judgeFailure, judgeFault, lastWords } from '../steps/agent-faults.ts';
 import { type Attempt, type Rig, scrubberFor } from '../steps/context.ts';
-import { converse } from '../steps/converse.ts';
+import { converse, type Turn } from '../steps/converse.ts';
 import { furnish } from '../steps/furnish.ts';
 import { withBaseVerdict } from '../steps/repair.ts';
 import { failure, missingOnBaseToo, noteRun, verifyCommit } from '../steps/verify.ts';
@@ -63,9 +64,9 @@ async function hearAgent(hearing: Hearing, commit: string): Promise<Outcome> {
   const session = sessionDirectory(shift, shift.seat);
   await removeSmallTree(session);
   const turn = await site.worktrees
-    .withScratch(commit, site.sandbox, async (scratch) => {
+    .withScratch(commit, site.sandbox, async (scratch): Promise<Turn> => {
       const setup = await furnish(hearing, scratch, site.sandbox);
-      if (setup?.cutShort) return setup;
+      if (setup?.cutShort) return { ...setup, told: {} };
       if (setup) facts.notes.push('Setup failed on this commit, so the reviewer had no dependencies.');
       hearing.onStep('agent_running');
       return converse(hearing, scratch, { prompt, sessionDirectory: session });
@@ -73,12 +74,18 @@ async function hearAgent(hearing: Hearing, commit: string): Promise<Outcome> {
     .finally(() => removeSmallTree(session));
   facts.summary = scrubberFor(hearing)(turn.cutShort ? lastLines(turn.output, 40) : turn.run.result.message);
   if (turn.cutShort) return turn.cutShort;
-  if (!turn.run.result.ok) return judgeFailure(hearing, turn.run);
-  const verdict = verdictIn(facts.summary, mark);
+  const { result } = turn.run;
+  const verdict = result.ok && (verdictIn(facts.summary, mark) ?? verdictIn(turn.told.ending?.text ?? '', mark));
   if (verdict) {
     facts.summary = verdict.reason;
     return verdict;
   }
+  const blocked = result.fault ? undefined : blockedBy(turn.told);
+  return blocked ?? excuse(turn.told, result.ok ? judgeSilence(hearing, mark) : judgeFailure(hearing, turn.run));
+}
+
+function judgeSilence(hearing: Hearing, mark: string): Outcome {
+  const { facts } = hearing;
   const limit = limitNotice(facts.summary);
   if (limit) return judgeFault(hearing, limit);
   return {

@@ -3,15 +3,15 @@ import { lastLines } from '../../runs/excerpt.ts';
 import { digest } from '../../text/digest.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Failure } from '../backstory.ts';
+import { blockedBy, excuse, summaryOf } from '../contact/told.ts';
 import type { Outcome } from '../outcome.ts';
 import { type Progress, progressOf, sessionDirectory } from '../progress.ts';
 import { describe, promptFor } from '../prompt.ts';
 import { questionIn } from '../question.ts';
 import { judgeFailure, judgeFault, lastWords } from './agent-faults.ts';
 import { type Attempt, save, scrubberFor } from './context.ts';
-import { converse } from './converse.ts';
+import { converse, type Turn } from './converse.ts';
 import { furnishForAgent } from './furnish.ts';
-import type { Ran } from './run.ts';
 
 /** Has the agent take its turn, unless it finished one before an interruption. */
 export async function runAgent(attempt: Attempt): Promise<Outcome | undefined> {
@@ -38,7 +38,8 @@ export async function agentTurn(attempt: Attempt, repair?: Failure): Promise<Out
   const from = worktree.tip;
   const turn = await takeTurn(attempt, resume, repair);
   // A login may have been refreshed during the turn, and its new token printed.
-  const said = scrubberFor(attempt)(turn.cutShort ? lastLines(turn.output, 40) : turn.run.result.message);
+  const words = scrubberFor(attempt)(turn.cutShort ? lastLines(turn.output, 40) : turn.run.result.message);
+  const said = !turn.cutShort && turn.run.result.ok ? summaryOf(turn.told, words) : words;
   const earlier = repair ? facts.summary : '';
   facts.summary = said || earlier;
   if (turn.cutShort?.kind === 'unstoppable') return turn.cutShort;
@@ -51,13 +52,15 @@ export async function agentTurn(attempt: Attempt, repair?: Failure): Promise<Out
     facts.summary = earlier;
     return agentTurn(attempt, repair);
   }
-  const outcome = turn.run.result.ok ? judgeWork(attempt, from) : judgeFailure(attempt, turn.run);
+  const blocked = turn.run.result.fault ? undefined : blockedBy(turn.told);
+  const outcome =
+    blocked ?? excuse(turn.told, turn.run.result.ok ? judgeWork(attempt, from) : judgeFailure(attempt, turn.run));
   // A repair's summary says what it mended, and the reviewer needs the first one too.
   if (earlier && earlier !== said) facts.summary = `${earlier}\n\nAfter verify failed: ${said}`;
   return outcome;
 }
 
-async function takeTurn(attempt: Attempt, resume: string | undefined, repair: Failure | undefined): Promise<Ran> {
+async function takeTurn(attempt: Attempt, resume: string | undefined, repair: Failure | undefined): Promise<Turn> {
   const { shift, site, claim, backstory, entry, worktree, facts } = attempt;
   const { agent } = site;
   const { task } = claim;
@@ -67,10 +70,11 @@ async function takeTurn(attempt: Attempt, resume: string | undefined, repair: Fa
   const request = { prompt, resume, sessionDirectory: sessionDirectory(shift, task.id) };
   const note = (change: Progress): void => progress.write({ ...progress.read(), ...change });
   note({ finished: undefined });
-  return converse(attempt, worktree, request, (event) => {
+  return converse(attempt, worktree, request, (event, told) => {
     if (event.type === 'session') note({ session: { id: event.id, agent: agent.name } });
-    if (event.type !== 'turn-ended' || !event.result.ok || event.result.fault) return;
-    note({ finished: { summary: event.result.message, brief: digest(describe(task, backstory)), from: worktree.tip } });
+    if (event.type !== 'turn-ended' || !event.result.ok || event.result.fault || blockedBy(told)) return;
+    const summary = summaryOf(told, event.result.message);
+    note({ finished: { summary, brief: digest(describe(task, backstory)), from: worktree.tip } });
   });
 }
 

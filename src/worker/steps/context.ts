@@ -5,6 +5,7 @@ import { type Scrub, scrubber } from '../../text/redact.ts';
 import type { SaveMode } from '../../workspaces/save-script.ts';
 import type { Worktree } from '../../workspaces/worktree.ts';
 import type { Backstory } from '../backstory.ts';
+import type { Contact } from '../contact/contact.ts';
 import type { Step } from '../events.ts';
 import type { Entry, Facts } from '../journal.ts';
 import type { Outcome } from '../outcome.ts';
@@ -34,6 +35,7 @@ export interface Attempt extends Bench {
   entry: Entry;
   claim: Claim;
   backstory: Backstory;
+  contact: Contact;
   onStep(step: Step): void;
 }
 

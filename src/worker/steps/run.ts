@@ -18,7 +18,7 @@ export type Ran = { output: string } & ({ run: Finished; cutShort?: never } | { 
 /** Supervises one run of an attempt, and tells the worker's listeners about it. */
 export async function run(
   attempt: Rig,
-  request: Pick<RunRequest, 'kind' | 'title' | 'sandbox' | 'launch' | 'converse'>,
+  request: Pick<RunRequest, 'id' | 'origin' | 'kind' | 'title' | 'sandbox' | 'launch' | 'converse'>,
   listener?: (event: RunEvent) => void,
 ): Promise<Ran> {
   const { shift, site, worktree, signal } = attempt;

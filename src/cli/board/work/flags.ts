@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Mode } from '../../../board/records.ts';
 import { EXIT, UserError } from '../../../errors.ts';
 import type { ShiftRequest } from '../../../host/shift.ts';
+import { parseDuration } from '../../../text/duration.ts';
 import { DEFAULT_TEMPLATE, namesEachTask, templateProblem } from '../../../worker/branch-name.ts';
 import { type Budget, parseBudget } from '../../../worker/budget.ts';
 import { MOST_JOBS } from '../../../worker/team.ts';
@@ -25,6 +26,8 @@ export type WorkFlags = ShiftRequest['flags'] & {
   keepWorktree?: boolean;
   timeout: number;
   idleTimeout?: number;
+  permissions?: 'auto' | 'ask';
+  answerWait?: number;
   repair: number;
   onFail: 'planned' | 'blocked';
   maxAttempts?: number;
@@ -92,6 +95,15 @@ export function addWorkOptions(command: Command): Command {
     .addOption(
       timed('--usage-limit-wait <duration>', 'the pause after a usage limit that names no reset time', duration, '30m'),
     )
+    .optionsGroup('Asking you, in vp inbox:')
+    .addOption(
+      oneOf('--permissions <mode>', 'with ask, a person approves commands and edits (default: auto)', 'auto', 'ask'),
+    )
+    .option(
+      '--answer-wait <duration>',
+      'how long a request waits, which may be 0, or none for no limit (default: answerSeconds)',
+      answerWait,
+    )
     .optionsGroup('Success and failure:')
     .option('--verify <command>', 'a shell command that must pass before the task moves to Review', nonBlank)
     .addOption(oneOf('--verify-on <place>', 'where it runs (default: sandbox)', 'sandbox', 'host'))
@@ -148,6 +160,8 @@ export function toOptions(flags: WorkFlags, command: Command): ShiftRequest['opt
     land: flags.land ?? false,
     timeoutMs: flags.timeout,
     idleTimeoutMs: flags.idleTimeout,
+    permissions: flags.permissions,
+    answerWaitMs: flags.answerWait,
     parallel: flags.parallel ?? flags.jobs > 1,
     usageLimitWaitMs: flags.usageLimitWait,
     leaseSeconds: Math.round(flags.lease / 1000),
@@ -171,6 +185,10 @@ function budget(text: string): Budget {
   const parsed = parseBudget(text);
   if (parsed) return parsed;
   throw new InvalidArgumentError('Use dollars, as in 2.50usd, or tokens, as in 500k, 2m or 9000tokens.');
+}
+
+function answerWait(text: string): number {
+  return parseDuration(text) === 0 ? 0 : durationOrNone(text);
 }
 
 function lease(text: string): number {

@@ -1,3 +1,4 @@
+import { describeRequest } from '../../../runs/requests/wording.ts';
 import { formatDuration } from '../../../text/duration.ts';
 import { oneLine } from '../../../text/plain.ts';
 import { localTime } from '../../../text/time.ts';
@@ -42,6 +43,19 @@ export function linesOf(event: WorkerEvent, polling: boolean): Line[] {
           ];
     case 'notice':
       return [line(event.text, 'warning')];
+    case 'progress':
+      return [line(`${event.task}: ${event.text}`, 'faint')];
+    case 'asked': {
+      const { task, kind, request, until } = event;
+      const how = kind === 'question' ? `vp inbox answer ${request} TEXT` : `vp inbox allow ${request}, or deny it`;
+      const wait = until ? ` for ${formatDuration(Date.parse(until) - Date.now())}` : '';
+      return [
+        line(`${task} asks${kind === 'question' ? '' : ' for permission'}: ${describeRequest(event)}`, 'warning'),
+        line(`It waits${wait}. Run: ${how}`),
+      ];
+    }
+    case 'settled':
+      return [line(`${event.task}: ${event.text}`)];
     case 'ended':
       return [
         line(

@@ -78,6 +78,6 @@ export async function createReporter(flags: {
 }
 
 function isNews(event: WorkerEvent): boolean {
-  const news = ['claimed', 'ended', 'notice', 'pull-request', 'landed', 'sent-back', 'not-landed'];
+  const news = ['claimed', 'ended', 'notice', 'asked', 'settled', 'pull-request', 'landed', 'sent-back', 'not-landed'];
   return news.includes(event.type) || (event.type === 'paused' && !event.known);
 }

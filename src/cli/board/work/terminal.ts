@@ -19,6 +19,8 @@ interface Live {
   since: number;
   step: Step;
   latest: string;
+  /** The ids of the requests that it waits on. */
+  requests: Set<string>;
 }
 
 /** A log with a live line under it for each card being worked. Nothing ticks while the worker is idle. */
@@ -48,9 +50,11 @@ export function terminal(): Display {
       if (!('task' in event)) return;
       const card = cards.get(event.task);
       if (event.type === 'claimed')
-        cards.set(event.task, { since: Date.now(), step: 'preparing_workspace', latest: '' });
+        cards.set(event.task, { since: Date.now(), step: 'preparing_workspace', latest: '', requests: new Set() });
       else if (event.type === 'ended') cards.delete(event.task);
       else if (card && event.type === 'step') Object.assign(card, { step: event.step, latest: '' });
+      else if (event.type === 'asked') card?.requests.add(event.request);
+      else if (event.type === 'settled') card?.requests.delete(event.request);
       else if (card && event.type === 'action') card.latest = oneLine(event.text.replace(/^> /, ''));
       else if (card && event.type === 'output') {
         card.latest = oneLine(event.text.slice(-1000).trimEnd().split('\n').at(-1) ?? '') || card.latest;
@@ -69,9 +73,10 @@ export function terminal(): Display {
 function status(cards: Map<string, Live>): string {
   const width = Math.max(1, (process.stdout.columns || 80) - 3);
   const height = Math.max(2, (process.stdout.rows || 24) - 2);
-  const lines = [...cards].map(([task, { since, step, latest }]) => {
+  const lines = [...cards].map(([task, { since, step, latest, requests }]) => {
+    const doing = requests.size > 0 ? chalk.yellow('waiting for you in vp inbox') : STEPS[step];
     const time = formatDuration(Math.floor((Date.now() - since) / 1000) * 1000);
-    return truncate([task, STEPS[step], time, ...(latest ? [chalk.dim(latest)] : [])].join(' · '), width);
+    return truncate([task, doing, time, ...(latest ? [chalk.dim(latest)] : [])].join(' · '), width);
   });
   if (lines.length > height) lines.splice(height - 1, lines.length, `and ${lines.length - height + 1} more`);
   return lines.join('\n  ');
