@@ -1,9 +1,8 @@
 import type { InboxRequest } from '../../board/requests.ts';
 import type { RunServices } from '../../runs/api/open.ts';
-import { type Desk, openDesk } from '../../runs/requests/desk.ts';
+import { type Desk, type DeskOptions, openDesk } from '../../runs/requests/desk.ts';
 import { proposals } from '../../runs/requests/proposals.ts';
 import { describeEnding, describeRequest } from '../../runs/requests/wording.ts';
-import type { Scope } from '../../runs/scope.ts';
 import type { LiveRun } from '../../runs/supervisor.ts';
 import { oneLine } from '../../text/plain.ts';
 import { askedEvent } from '../events.ts';
@@ -37,14 +36,14 @@ export class Liaison {
   readonly #parking = new AbortController();
   #holds: (() => void)[] = [];
 
-  constructor(attempt: Omit<Attempt, 'worktree'>, runId: string, scope: Scope) {
+  constructor(attempt: Omit<Attempt, 'worktree'>, run: Pick<DeskOptions, 'runId' | 'scope' | 'permissions'>) {
     const { shift, site, claim, contact } = attempt;
     const { store, owner, board, options, emit } = shift;
     const { key, repositoryLocalPath, repositoryRemoteUrl } = claim.task;
     this.#attempt = attempt;
     this.desk = openDesk({
-      ...{ store, owner, board, runId, scope, taskKey: key, scrub: this.#scrub },
-      permissions: options.permissions ?? site.config.permissions,
+      ...run,
+      ...{ store, owner, board, taskKey: key, scrub: this.#scrub },
       waitMs: options.answerWaitMs ?? site.config.answerSeconds * 1000,
       waitsInFull: options.answerWaitMs !== undefined,
       note: (text) => this.live?.note(text),

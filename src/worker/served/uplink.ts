@@ -69,7 +69,7 @@ export class Uplink {
     const watcher = watch(folder, { signal: this.#closed.signal }, written.set);
     try {
       for (let sequence = 1, from = '0-0'; !this.#closed.signal.aborted; sequence++) {
-        const { kind, title, startedAt, ...run } = findRun(this.#store, id);
+        const { kind, title, createdAt: startedAt, ...run } = findRun(this.#store, id);
         const { text, cursor, atEnd } = readWindow(folder, from);
         const status = atEnd ? run.status : 'running';
         const piece = { id, kind, title, startedAt, status, sequence, text };

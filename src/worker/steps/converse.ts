@@ -24,11 +24,12 @@ export async function converse(
   if (meter.overspent.aborted) return { output: '', cutShort: meter.overspent.reason as Outcome, told: {} };
   const runId = newRunId();
   const scope = { board: shift.board.id, project: shift.project.key, repository: site.root };
-  const liaison = new Liaison(attempt, runId, scope);
+  const { provider, parallel, permissions = site.config.permissions } = shift.options;
+  const liaison = new Liaison(attempt, { runId, scope, permissions });
   const { desk, services, told } = liaison;
   const turn = { ...request, budgetUsd: meter.dollarsLeft, person: desk };
   const signal = AbortSignal.any([attempt.signal, meter.overspent, liaison.parked]);
-  const speech = { runId, origin: { scope }, turn, services };
+  const speech = { runId, origin: { scope, launch: { provider, parallel, permissions } }, turn, services };
   const ran = await speak({ ...attempt, signal }, enclosure, speech, (event) => {
     listener?.(event, told);
     if (event.type === 'started') liaison.live = event.live;
