@@ -1,6 +1,7 @@
 import type { ListItem, Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { UserError } from '../../errors.ts';
+import { plain } from '../../text/plain.ts';
 import { ATTRIBUTES, atCommas, attributeNamed } from './attributes.ts';
 import type { PlannedCard } from './plan.ts';
 
@@ -18,8 +19,7 @@ const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){40}|^[ \t]{200}[ \t]*
 
 /** Each item with a box is a card, and waits for the cards nested in it. */
 export function readMarkdownPlan(written: string, source: string): PlannedCard[] {
-  const text = written
-    .replace(/\r\n?/g, '\n')
+  const text = plain(written.replace(/\r\n?/g, '\n'))
     .replace(/[^\S\n\t ]/g, ' ')
     .replace(LOOSE_BULLET, '$1- ');
   const lines = text.split('\n');
