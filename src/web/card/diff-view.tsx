@@ -17,7 +17,6 @@ export function DiffView({ card }: { card: BoardCard }): VNode {
   );
   const files = useMemo(() => readPatch(value?.text ?? ''), [value?.text]);
   const command = <code>vp board diff {card.key}</code>;
-  let drawn = 0;
   if (isMissing(error)) {
     return (
       <p class="pane muted">
@@ -44,11 +43,20 @@ export function DiffView({ card }: { card: BoardCard }): VNode {
       {value?.truncated && (
         <p class="notice warn">This is only the start of a large diff. For all of it, run {command}</p>
       )}
+      <FileDiffs files={files} />
+    </div>
+  );
+}
+
+export function FileDiffs({ files }: { files: FilePatch[] }): VNode {
+  let drawn = 0;
+  return (
+    <>
       {files.map((file, index) => {
         drawn += file.lines.length;
         return <FileDiff key={index} file={file} startsOpen={drawn <= MOST_UNFOLDED_LINES} />;
       })}
-    </div>
+    </>
   );
 }
 

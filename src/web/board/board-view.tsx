@@ -1,28 +1,21 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import type { Automation, Project, Worker } from '../../board/records.ts';
+import { useState } from 'preact/hooks';
+import type { Automation, Worker } from '../../board/records.ts';
 import { count } from '../../text/plain.ts';
 import { CardSheet } from '../card/card-sheet.tsx';
 import { Editor } from '../card/editor.tsx';
 import { useAction } from '../data/action.ts';
 import { api, type BoardCard } from '../data/api.ts';
 import { needsPerson, useCards } from '../data/cards.ts';
-import { useEvents } from '../data/changes.ts';
 import { useRoute } from '../data/live.ts';
+import { Frame, type View } from '../frame.tsx';
 import { Problem } from '../problem.tsx';
 import { Sheet } from '../sheet.tsx';
 import { Columns } from './columns.tsx';
-import { TopBar } from './top-bar.tsx';
 import { Workers } from './workers.tsx';
 
-interface Props {
-  project: Project;
-  projects: Project[];
-  place: string;
-}
-
-export function ProjectPage({ project, projects, place }: Props): VNode {
-  const isLost = useEvents(project.id);
+export function BoardView(view: View): VNode {
+  const { project, place, lost } = view;
   const { value: cards, error } = useCards(project.id);
   const crew = useRoute<{ items: Worker[]; automation: Automation }>(
     `workers?projectId=${project.id}`,
@@ -38,30 +31,21 @@ export function ProjectPage({ project, projects, place }: Props): VNode {
   const automate = (verb: string) => () =>
     action.run(() => api('POST', `projects/${project.id}/automation/${verb}`, {}));
 
-  useEffect(() => {
-    document.title = `${waiting.length > 0 ? `(${waiting.length}) ` : ''}${project.title} · vp`;
-    localStorage.setItem('project', project.key);
-  }, [waiting.length, project]);
-
-  const lost = isLost && (
-    <p class="notice bad" role="alert">
-      The connection to the board is lost, so this may be out of date. Trying again…
-    </p>
+  const buttons = (
+    <>
+      {automation?.paused === false && (
+        <button type="button" onClick={automate('pause')}>
+          Pause
+        </button>
+      )}
+      <a class="button primary" href={`#${project.key}-new`}>
+        Add card
+      </a>
+    </>
   );
   return (
     <>
-      <TopBar project={project} projects={projects} run={action.run}>
-        {automation?.paused === false && (
-          <button type="button" onClick={automate('pause')}>
-            Pause
-          </button>
-        )}
-        <a class="button primary" href={`#${project.key}-new`}>
-          Add card
-        </a>
-      </TopBar>
-      <main class="project">
-        {lost || <Problem error={error ?? crew.error} />}
+      <Frame {...view} buttons={buttons} waiting={waiting.length} error={error ?? crew.error}>
         <Problem error={action.error} />
         {automation?.paused && (
           <div class="notice warn row" role="status">
@@ -92,7 +76,7 @@ export function ProjectPage({ project, projects, place }: Props): VNode {
             <Columns cards={matching(onlyMine ? waiting : cards, search)} workers={workers} run={action.run} />
           </>
         )}
-      </main>
+      </Frame>
       {opened && cards && (
         <CardSheet
           key={opened.id}

@@ -1,0 +1,18 @@
+import type { VNode } from 'preact';
+import type { Project } from '../../board/records.ts';
+
+export function NoMachine({ project }: { project: Project }): VNode {
+  const here = `vp workspace add --project ${project.key}\nvp daemon`;
+  return (
+    <section class="report">
+      <h2>Connect a machine</h2>
+      <p>A run needs a machine that lends it a checkout. On the board's own machine, inside one:</p>
+      <pre class="log">{here}</pre>
+      <p>
+        On another, first set these. Make the token here, with{' '}
+        <code>vp board token create NAME --project {project.key}</code>
+      </p>
+      <pre class="log">export VP_BOARD_URL={location.origin} VP_BOARD_TOKEN=vbp_…</pre>
+    </section>
+  );
+}
