@@ -101,7 +101,7 @@ export interface Served {
   /** Tells the changes that concern a worker, from `onOpen` on. Resolves or rejects when the stream ends. */
   follow(
     project: string,
-    follower: { worker: string; onOpen(): void; onChange(change: Change): void; signal: AbortSignal },
+    follower: { worker?: string; onOpen(): void; onChange(change: Change): void; signal: AbortSignal },
   ): Promise<void>;
   /** Pieces count from 1. Sending one again is harmless. */
   uploadTranscript(
@@ -129,6 +129,8 @@ export interface Change {
   taskKey?: string;
   /** With `controls`: the name of the only worker that it concerns. */
   worker?: string;
+  /** With `runners`: the run whose transcript grew, when nothing else changed. */
+  run?: string;
   /** With `cards`: the work that a worker could now take. */
   offers?: (Mode | 'accept')[];
 }

@@ -17,6 +17,8 @@ export interface ServeRequest {
   /** The sign-in link has been used, and this is the next one. */
   onLink(link: string): void;
   onError(error: unknown): void;
+  /** Starts this machine's daemon, when an order waits for it. */
+  wakeDaemon?(): Promise<void>;
 }
 
 export interface Served {

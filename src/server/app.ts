@@ -52,7 +52,7 @@ async function answer(services: Services, route: Route, context: Context): Promi
   const call: Call<never> = { ...services, caller, input, context, param: (name) => context.req.param(name) ?? '' };
   const writes = route.method !== 'GET' && route.access !== 'anyone';
   if (route.access !== 'anyone') sweepIfDue(services);
-  const reply = writes ? store.transaction(() => route.handle(call)) : await route.handle(call);
+  const reply = await (writes ? store.transaction(() => route.handle(call)) : route.handle(call));
   if (writes) feed.wrote();
   return reply instanceof Response ? reply : context.json(reply as object, route.status);
 }

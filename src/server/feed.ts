@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Change } from '../board/board.ts';
 import { changesSince, lastChange } from '../board/embedded/changes.ts';
-import { ringAll } from '../store/owners.ts';
+import { ringAll, ringServers } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
 
 const GATHER_MS = 25;
@@ -66,10 +66,12 @@ export class Feed {
     this.#sentAt = performance.now();
     const { changes, tokensChanged, position } = changesSince(this.#store, this.#position);
     const wakesWorkers = this.#wrote && changes.some(({ kind, offers }) => kind === 'controls' || offers);
+    // A terminal that follows a run on this machine listens as a server does.
+    const wakesFollowers = this.#wrote && changes.some(({ kind }) => kind === 'runners');
     this.#events.emit('changes', [...changes, ...this.#noted.values()], tokensChanged || this.#accessChanged);
     this.#position = position;
     this.#noted.clear();
     this.#wrote = this.#accessChanged = false;
-    if (wakesWorkers) await ringAll(this.#store);
+    await Promise.all([wakesWorkers && ringAll(this.#store), wakesFollowers && ringServers(this.#store)]);
   }
 }

@@ -11,6 +11,7 @@ export const note = optional(string).transform((value) => value || undefined);
 export const list = z.array(string).transform((values) => [...new Set(values.filter(Boolean))]);
 export const sha = z.string().regex(/^[0-9a-f]{4,64}$/i, 'Must be 4 to 64 hex digits');
 export const moment = z.iso.datetime({ offset: true }).transform((value) => new Date(value).toISOString());
+export const cursor = z.string().regex(/^\d{1,9}-\d{1,15}$/, 'Must be a cursor from an earlier reply');
 export const column = z.enum(COLUMNS);
 export const mode = z.enum(['implement', 'review']);
 export const verdict = z.enum(['approve', 'rework', 'needs_input', 'failed', 'released']);

@@ -30,7 +30,7 @@ export interface Route {
   status: 200 | 201;
   input: z.ZodType;
   inQuery: boolean;
-  /** Returns the reply's JSON, or a Response. A write runs in one transaction, so it must not be async. */
+  /** Returns the reply's JSON, or a Response. A write runs in one transaction, up to its first `await`. */
   handle(call: Call<never>): unknown;
 }
 

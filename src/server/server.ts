@@ -2,12 +2,15 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { awaitsLocalDaemon, projectsWithSilentMachines } from '../board/embedded/runners/machines.ts';
+import { endLostOrders, forgetOld } from '../board/embedded/runners/silence.ts';
 import { projectsWithSilence } from '../board/embedded/workers.ts';
 import { listenAsServer } from '../store/owners.ts';
 import { type AppOptions, createApp, sweepIfDue } from './app.ts';
 import { Feed } from './feed.ts';
 import { watchLocalRuns } from './local-runs.ts';
 import type { Services } from './route.ts';
+import { tidyRuns } from './run-transcripts.ts';
 import { tidyUploads } from './uploads.ts';
 
 const SWEEP_SECONDS = 15;
@@ -17,6 +20,8 @@ const KEEP_ALIVE_MS = 65_000;
 export interface ServerOptions extends AppOptions, Omit<Services, 'feed'> {
   host: string;
   port: number;
+  /** Starts this machine's daemon, when an order waits for it. */
+  wakeDaemon?(): Promise<void>;
 }
 
 /** Serves the store's board until it is closed. */
@@ -29,12 +34,21 @@ export async function startServer(options: ServerOptions): Promise<{ port: numbe
   await once(server, 'listening');
   const bell = await listenAsServer(store, feed.rung);
   const stopWatching = watchLocalRuns(services, onError);
+  feed.listen((changes) => {
+    const isOrdered = changes.some(({ kind, worker }) => kind === 'controls' && worker !== undefined);
+    if (isOrdered && awaitsLocalDaemon(store)) options.wakeDaemon?.().catch(onError);
+  });
   const timer = setInterval(keepHouse, SWEEP_SECONDS * 1000);
 
   function keepHouse(): void {
     try {
       sweepIfDue(services);
       tidyUploads(services);
+      if (endLostOrders(store)) feed.wrote();
+      tidyRuns(services);
+      forgetOld(store, logs.keepDays);
+      for (const projectId of projectsWithSilentMachines(store, 2 * SWEEP_SECONDS))
+        feed.note({ kind: 'runners', projectId });
       for (const projectId of projectsWithSilence(store, 2 * SWEEP_SECONDS)) feed.note({ kind: 'workers', projectId });
       feed.rung();
     } catch (error) {

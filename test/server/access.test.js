@@ -19,6 +19,17 @@ async function furnished() {
   await ok('POST /api/board/claim', { projectId: 'VP', assignee: PRIVATE });
   await ok('POST /api/board/VP-1/handover', { assignee: PRIVATE, branchName: PRIVATE, headSha: 'abcd' });
   const { review } = await ok('POST /api/board/claim', { projectId: 'VP', assignee: PRIVATE, mode: 'review' });
+  const machine = {
+    key: 'k'.repeat(43),
+    name: 'x',
+    agents: ['x'],
+    workspaces: [{ name: 'x', path: PRIVATE, busy: false }],
+  };
+  const order = { projectId: 'VP', machine: 'x', workspace: 'x', agent: 'x', prompt: PRIVATE, action: 'show' };
+  const admin = await server.signIn();
+  await ok('POST /api/machines/sync', { projectId: 'VP', ...machine });
+  const { item: run } = await ok('POST /api/runs', order, admin);
+  const { item: action } = await ok('POST /api/workspace-actions', order, admin);
   const fields = {
     ...{ projectId: 'VP', title: 'x', key: 'X', name: 'x', assignee: PRIVATE, worker: 'x', answer: 'x', feedback: 'x' },
     ...{ score: 1, reason: 'x', dependsOnId: '1', dependsOnIds: [], verdict: 'released', outcome: 'failed' },
@@ -27,14 +38,27 @@ async function furnished() {
   const piece = { ...fields, kind: 'agent', status: 'running' };
   await ok('POST /api/ideas/VP-1/transcripts', piece);
   await ok('PUT /api/ideas/VP-1/diff', fields);
-  const names = { worker: worker.id, review: review.id, transcript: 'run', other: '1', token: 'x' };
+  const names = {
+    worker: worker.id,
+    review: review.id,
+    transcript: 'run',
+    other: '1',
+    token: 'x',
+    run: run.id,
+    action: action.id,
+  };
   const spellings = [
     { ...names, project: 'vp', task: 'VP-1', card: 'VP-1' },
     { ...names, project: projects[0].id, task: card.ideaId, card: card.id },
     { ...names, project: 'VP', task: '1', card: '1' },
   ];
   function requestsFor(route) {
-    const body = [fields, piece, { ...fields, status: 'idle' }].find((one) => route.input.safeParse(one).success);
+    const body = [
+      fields,
+      piece,
+      { ...fields, status: 'idle' },
+      { ...order, ...machine, from: '0-0', to: '0-1', text: 'x' },
+    ].find((one) => route.input.safeParse(one).success);
     return spellings.map((params) => {
       const line = lineOf(route).replace(/:(\w+)/g, (_, name) => params[name] ?? expect.fail(`Name a :${name}`));
       return route.inQuery ? [`${line}?projectId=VP&worker=x`, undefined] : [line, body];
@@ -105,6 +129,22 @@ test("another project's tasks and workers cannot be named in a body either", asy
   const { item } = await ok('POST /api/workers', { projectId: 'OT', name: 'w' }, outsider);
   const beat = await ok(`POST /api/workers/${item.id}/heartbeat`, { status: 'working', task: 'VP-1' }, outsider);
   expect(beat.instructions).toEqual([{ type: 'cancel', reason: 'The task does not exist', taskId: 'VP-1' }]);
+});
+
+test("a worker's token is refused on every route that is for a person", async () => {
+  const { send, requestsFor, contents } = await furnished();
+  const personal = ROUTES.filter(({ access }) => access === 'person');
+  const ofConsole = ROUTES.filter(({ path }) => /^\/api\/(machines|runs|workspace-actions)/.test(path));
+  expect(ofConsole.filter((route) => !personal.includes(route)).map(lineOf)).toEqual([
+    'POST /api/machines/sync',
+    'POST /api/runs/:run/transcript',
+  ]);
+  const before = contents();
+  for (const route of personal) {
+    const { status, body } = await send(...requestsFor(route)[0]);
+    expect([status, body.error], lineOf(route)).toEqual([403, expect.stringContaining('--person')]);
+  }
+  expect(contents()).toBe(before);
 });
 
 test('a token that is revoked while its request arrives gets nothing', async () => {

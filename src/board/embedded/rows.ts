@@ -2,7 +2,17 @@ import type { SqlValue, Store } from '../../store/store.ts';
 import { BoardError } from '../board.ts';
 
 type Table =
-  'projects' | 'tasks' | 'dependencies' | 'history' | 'reports' | 'reviews' | 'workers' | 'tokens' | 'artifacts';
+  | 'projects'
+  | 'tasks'
+  | 'dependencies'
+  | 'history'
+  | 'reports'
+  | 'reviews'
+  | 'workers'
+  | 'tokens'
+  | 'artifacts'
+  | 'machine_runs'
+  | 'machine_actions';
 
 /** Undefined leaves a column alone, and null clears it. */
 export type Values = Record<string, SqlValue | undefined>;

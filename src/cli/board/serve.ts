@@ -4,6 +4,7 @@ import { loadConfig } from '../../config/load.ts';
 import { findPaths } from '../../config/paths.ts';
 import { messageOf } from '../../errors.ts';
 import { serveBoard } from '../../host/serve.ts';
+import { wakeDaemon } from '../../runs/daemon/wake.ts';
 import { print, warn } from '../output.ts';
 import { nonBlank, repeated, wholeNumber } from '../values.ts';
 import { withStore } from './with-store.ts';
@@ -29,6 +30,7 @@ export function define(command: Command): void {
           allowedHosts: flags.allowHost ?? [],
           password: process.env.VP_ADMIN_PASSWORD,
           logs: loadConfig(findPaths(), undefined).config.logs,
+          wakeDaemon: () => wakeDaemon(findPaths(), store),
           onLink: (next) => print(`Signed in. The link for the next time: ${next}`),
           onError: (error) => warn(`error: ${messageOf(error)}`),
         });

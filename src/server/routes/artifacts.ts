@@ -7,7 +7,7 @@ import { type Diff, readDiff } from '../../git/diff.ts';
 import { readWindow } from '../../runs/window.ts';
 import type { Store } from '../../store/store.ts';
 import { oneLine } from '../../text/plain.ts';
-import { moment, optional, sha, text, untrimmed } from '../fields.ts';
+import { cursor, moment, optional, sha, text, untrimmed } from '../fields.ts';
 import { route } from '../route.ts';
 import { appendTranscript, DIFF, findArtifact, pathOf, saveDiff } from '../uploads.ts';
 
@@ -20,7 +20,6 @@ const PIECE = {
   sequence: z.int().min(1),
   text: untrimmed,
 };
-const cursor = optional(z.string().regex(/^\d{1,9}-\d{1,15}$/, 'Must be a cursor from an earlier reply'));
 
 export const ARTIFACT_ROUTES = [
   route('GET /api/ideas/:task/transcripts', {}, ({ store, caller, param }) => {
@@ -28,14 +27,19 @@ export const ARTIFACT_ROUTES = [
       WHERE taskId = ? AND name != ? ORDER BY startedAt DESC, rowid DESC LIMIT 200`;
     return { items: store.all(sql, caller.task(param('task')).ideaId, DIFF) };
   }),
-  route('GET /api/ideas/:task/transcripts/:transcript', { cursor }, ({ store, caller, param, input }) => {
-    const task = caller.task(param('task'));
-    const name = param('transcript');
-    const found = name !== DIFF && findArtifact(store, task.ideaId, name);
-    if (!found) throw new BoardError('not-found', `Task ${task.key} has no transcript "${name}". It may have expired.`);
-    const { atEnd, ...window } = readWindow(pathOf(store, found), input.cursor);
-    return { ...window, ended: atEnd && found.status !== 'running' };
-  }),
+  route(
+    'GET /api/ideas/:task/transcripts/:transcript',
+    { cursor: optional(cursor) },
+    ({ store, caller, param, input }) => {
+      const task = caller.task(param('task'));
+      const name = param('transcript');
+      const found = name !== DIFF && findArtifact(store, task.ideaId, name);
+      if (!found)
+        throw new BoardError('not-found', `Task ${task.key} has no transcript "${name}". It may have expired.`);
+      const { atEnd, ...window } = readWindow(pathOf(store, found), input.cursor);
+      return { ...window, ended: atEnd && found.status !== 'running' };
+    },
+  ),
   route('POST /api/ideas/:task/transcripts', PIECE, (call) => {
     const { id, ...piece } = call.input;
     appendTranscript(call, call.caller.task(call.param('task')).ideaId, { ...piece, name: id });

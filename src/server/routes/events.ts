@@ -43,7 +43,10 @@ function stream(call: Call<{ projectId?: string; worker?: string }>): Response {
     );
     send(
       own
-        .map((change) => `event: change\ndata: ${JSON.stringify(change, ['kind', 'taskKey', 'worker', 'offers'])}\n\n`)
+        .map(
+          (change) =>
+            `event: change\ndata: ${JSON.stringify(change, ['kind', 'taskKey', 'worker', 'run', 'offers'])}\n\n`,
+        )
         .join(''),
     );
   });
@@ -54,10 +57,11 @@ function stream(call: Call<{ projectId?: string; worker?: string }>): Response {
   return RESPONSE_ALREADY_SENT;
 }
 
-/** A worker hears only of work on offer and of its own controls, so that a crowd's steps are not sent to each of it. */
+/** A worker hears only of offers, the inbox and its own controls, so that a crowd's steps are not sent to each of it. */
 function concerns({ kind, worker, offers }: Change, name: string | undefined): boolean {
+  if (name === undefined || offers !== undefined || kind === 'inbox') return true;
   // The names of its further slots begin with its own.
-  return name === undefined || offers !== undefined || (kind === 'controls' && (worker ?? name).startsWith(name));
+  return kind === 'controls' && (worker ?? name).startsWith(name);
 }
 
 function coalesce(changes: Change[]): Change[] {

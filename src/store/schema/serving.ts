@@ -1,5 +1,5 @@
 // What `vp board serve` keeps beside the board.
-const note = (kind: string, projectId: string, { taskKey = "''", worker = "''", from = '' } = {}): string =>
+export const note = (kind: string, projectId: string, { taskKey = "''", worker = "''", from = '' } = {}): string =>
   `REPLACE INTO changes (kind, projectId, taskKey, worker) SELECT '${kind}', ${projectId}, ${taskKey}, ${worker} ${from};`;
 const noteOfTask = (kind: string, taskId: string, worker?: string): string =>
   note(kind, 'p.id', {
@@ -7,7 +7,8 @@ const noteOfTask = (kind: string, taskId: string, worker?: string): string =>
     worker,
     from: `FROM tasks t JOIN projects p ON p.id = t.projectId WHERE t.id = ${taskId}`,
   });
-const differ = (...names: string[]): string => names.map((name) => `old.${name} IS NOT new.${name}`).join(' OR ');
+export const differ = (...names: string[]): string =>
+  names.map((name) => `old.${name} IS NOT new.${name}`).join(' OR ');
 
 export const SERVING_TABLES = `
 CREATE TABLE tokens (

@@ -1,0 +1,37 @@
+// A run for any machine stays on the board until one has room, so that it goes to whichever is free first.
+import type { Machine } from '../../runners/records.ts';
+
+export interface Wish {
+  agent: string;
+  allowDirty?: boolean;
+}
+
+/** `promised` counts the runs that the machine has been given, and that hold no workspace yet. */
+export function shouldTake(
+  machine: Machine,
+  promised: number,
+  others: Machine[],
+  { agent, allowDirty }: Wish,
+): boolean {
+  if (!machine.agents.includes(agent)) return false;
+  if (room(machine, allowDirty) > promised) return true;
+  // With only dirty checkouts left anywhere, the run goes to one, to be refused there with the files named.
+  return room(machine, true) > promised && able(others, agent).every((other) => room(other, allowDirty) === 0);
+}
+
+export function whyNotTaken(machines: Machine[], agent: string): string {
+  const workspaces = able(machines, agent).flatMap((machine) => machine.workspaces);
+  if (workspaces.length === 0) return `No machine with ${agent} and a workspace is online`;
+  const total = workspaces.length;
+  if (workspaces.every(({ busy }) => busy)) return `No free workspace (${total} online, all busy)`;
+  const usable = workspaces.some(({ busy, problem }) => !busy && !problem);
+  return usable ? 'Waiting for a machine to take it' : `No free workspace (${total} online, busy or unreadable)`;
+}
+
+function able(machines: Machine[], agent: string): Machine[] {
+  return machines.filter(({ status, agents }) => status !== 'offline' && agents.includes(agent));
+}
+
+function room({ workspaces }: Machine, allowDirty = false): number {
+  return workspaces.filter(({ busy, changed, problem }) => !busy && !problem && (allowDirty || !changed)).length;
+}
