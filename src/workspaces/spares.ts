@@ -5,7 +5,7 @@ import { checkOutFiles } from '../git/check-out.ts';
 import type { Repository } from '../git/checkout.ts';
 import type { GitSettings } from '../git/settings.ts';
 import { type Inventory, sweep } from './inventory.ts';
-import { removeTree } from './remove-tree.ts';
+import { removeLargeTree, removeTree } from './remove-tree.ts';
 
 /** Checked-out files that git does not know as a worktree yet, or any more. */
 export interface Spare {
@@ -63,7 +63,7 @@ export class Spares {
 
   discard({ folder }: Pick<Spare, 'folder'>): void {
     // What cannot be removed now is tried again once its owner is dead.
-    const removal = removeTree(folder)
+    const removal = removeLargeTree(folder)
       .catch(() => {})
       .finally(() => this.#removals.delete(removal));
     this.#removals.add(removal);

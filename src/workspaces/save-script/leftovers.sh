@@ -50,11 +50,20 @@ rescue_ignored() {
   ); then rescue "$object" ignored; fi
 }
 
+# The usual case. A dry run, since git would store every file checked out in the last second again: the objects
+# that it has are read-only, so it cannot freshen them.
+all_committed() {
+  g diff-tree -r "$start" "$head" >"$scratch/committed" &
+  left=$(g add -A -n --sparse 2>/dev/null) || left=unknown
+  wait $! && [ -z "$left" ] || return 1
+  # Git does not look inside a submodule.
+  while read -r _ bits _; do [ "$bits" != 160000 ] || return 1; done <"$scratch/committed"
+}
+
 commit_leftovers() {
   nested=$(survey)
-  # The usual case, in two steps: the run has committed everything.
-  if [ "$mode $kind $nested" = "all simple " ] && g add -A --sparse 2>/dev/null && [ "$(g write-tree)" = "$head_tree" ]; then return; fi
   g read-tree --reset "$head"
+  if [ "$mode $kind $nested" = "all simple " ] && all_committed; then return; fi
   if [ "$mode" = tracked ]; then
     with_lines --exclude= "$scratch/spared" g clean -ffdq
     restore_submodules -ffdq
