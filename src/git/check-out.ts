@@ -5,7 +5,7 @@ import { fetchLfs, OFFLINE_LFS } from './lfs.ts';
 import { type GitSettings, withoutFilters } from './settings.ts';
 import { survey } from './survey.ts';
 
-const SEE_EVERY_CHANGE = { 'core.trustctime': 'true', 'core.checkStat': 'default', 'core.ignoreStat': 'false' };
+export const SEE_EVERY_CHANGE = { 'core.trustctime': 'true', 'core.checkStat': 'default', 'core.ignoreStat': 'false' };
 
 export interface Destination {
   /** Empty, or swept since the last run. */

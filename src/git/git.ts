@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, UserError } from '../errors.ts';
@@ -15,6 +16,12 @@ export interface GitCall {
   signal?: AbortSignal;
   /** It may reach a remote: it gets a time limit, and the user's settings for SSH and TLS. */
   network?: boolean;
+  /** Input and output are bytes, one to a character, and the output is not trimmed. For patches and lists of names. */
+  bytes?: boolean;
+  /** Git is stopped once its output is longer than this, and what came until then is returned. */
+  mostBytes?: number;
+  /** A warning that matches is a failure. Git passes over what it cannot read, and exits 0. */
+  failOn?: RegExp;
 }
 
 export type GitErrorKind = 'machine' | 'no-base' | 'not-a-repository' | 'checked-out' | 'other';
@@ -56,7 +63,8 @@ export function git(args: string[], { gitDir, workTree, env, ...call }: GitCall)
 
 /** Lets git find the repository itself. Only for a folder that the user named. */
 export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, 'gitDir'> = {}): Promise<string> {
-  const { input, signal, network } = call;
+  const { input, signal, network, bytes, mostBytes = Number.POSITIVE_INFINITY } = call;
+  const encoding = bytes ? 'latin1' : 'utf8';
   signal?.throwIfAborted();
   // Not execa, whose own work for each call is as long as a small git command's, ten times a card.
   const child = spawn('git', args, {
@@ -70,12 +78,19 @@ export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, '
   const timer = network ? setTimeout(end, NETWORK_LIMIT_MS) : undefined;
   signal?.addEventListener('abort', end);
   // If git leaves before it has read everything, it says why itself.
-  if (child.stdin)
-    void pipeline(typeof input === 'string' ? [input] : (input as Readable), child.stdin).catch(() => {});
-  const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+  const source = typeof input === 'string' ? [Buffer.from(input, encoding)] : (input as Readable);
+  if (child.stdin) void pipeline(source, child.stdin).catch(() => {});
+  const [stdout, stderr] = [collect(child.stdout, encoding), collect(child.stderr, 'utf8')];
+  let size = 0;
+  child.stdout?.on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size > mostBytes) child.stdout?.destroy();
+  });
   try {
     const [code, killedBy] = await once(child, 'close');
-    if (code === 0) return stdout().replace(/\n$/, '');
+    if ((code === 0 || size > mostBytes) && !call.failOn?.test(stderr())) {
+      return bytes ? stdout() : stdout().replace(/\n$/, '');
+    }
     signal?.throwIfAborted();
     const said =
       stderr()
@@ -96,10 +111,10 @@ export async function gitFrom(cwd: string, args: string[], call: Omit<GitCall, '
   }
 }
 
-function collect(stream: Readable | null): () => string {
+function collect(stream: Readable | null, encoding: BufferEncoding): () => string {
   const chunks: Buffer[] = [];
   stream?.on('data', (chunk: Buffer) => chunks.push(chunk));
-  return () => Buffer.concat(chunks).toString();
+  return () => Buffer.concat(chunks).toString(encoding);
 }
 
 /** The output of a command that only reads, as it comes. Leaving the loop early ends git. */
@@ -135,6 +150,8 @@ function environment(config: Record<string, string>, network = false): NodeJS.Pr
         [`GIT_CONFIG_VALUE_${index}`, value],
       ]),
     ),
+    // A relative entry would be looked up among the files of a checkout.
+    PATH: process.env.PATH?.split(':').filter(isAbsolute).join(':'),
     GIT_CONFIG_COUNT: String(settings.length),
     GIT_TERMINAL_PROMPT: '0',
     GCM_INTERACTIVE: 'never',

@@ -42,11 +42,14 @@ export async function fetchLfs(
 
 /** Downloads what a commit needs only if some of it is missing, since there may be no server to ask. */
 export async function ensureLfs(repository: Repository, commit: string, settings: GitSettings): Promise<void> {
+  if (!(await hasLfsObjects(repository, commit))) await fetchLfs(repository, commit, settings);
+}
+
+export async function hasLfsObjects(repository: Repository, commit: string): Promise<boolean> {
   const listing = await git(['lfs', 'ls-files', '--long', commit], { gitDir: repository.gitDir }).catch(
     () => undefined,
   );
-  const complete = listing?.split('\n').every((line) => !line || existsSync(objectPath(repository, line.slice(0, 64))));
-  if (!complete) await fetchLfs(repository, commit, settings);
+  return listing?.split('\n').every((line) => !line || existsSync(objectPath(repository, line.slice(0, 64)))) ?? false;
 }
 
 /** Stores the objects in an untrusted file of `<sha-256> <size>` lines, each followed by its bytes. */

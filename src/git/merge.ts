@@ -1,7 +1,7 @@
 import type { Repository } from './checkout.ts';
 import { git } from './git.ts';
 import { isAncestor } from './refs.ts';
-import { type GitSettings, withoutFilters } from './settings.ts';
+import { authorIn, type GitSettings, withoutFilters } from './settings.ts';
 
 /** `contained`: the base has all of these changes already, as after a squash. */
 export type Merge = { commit: string } | { conflicts: string[] } | { contained: true };
@@ -20,10 +20,7 @@ export async function merge(repository: Repository, sides: Sides, message: strin
   const { tree, conflicts } = await mergeTrees(repository, sides);
   if (conflicts) return { conflicts };
   if (tree === (await git(['rev-parse', `${base}^{tree}`], { gitDir }))) return { contained: true };
-  const config = {
-    'user.name': settings.get('user.name') || 'vp',
-    'user.email': settings.get('user.email') || 'vp@localhost',
-  };
+  const config = authorIn(settings);
   return { commit: await git(['commit-tree', tree, '-p', base, '-p', tip], { gitDir, config, input: `${message}\n` }) };
 }
 

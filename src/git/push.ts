@@ -8,8 +8,8 @@ export interface Push {
   remote: string;
   branch: string;
   commit: string;
-  /** The commits that we may have left at the branch's tip there, with nobody else's under them. */
-  ours: Memory<string[]>;
+  /** The commits that we may have left at the branch's tip there, with nobody else's under them. Without it nothing is replaced. */
+  ours?: Memory<string[]>;
   signal?: AbortSignal;
 }
 
@@ -29,13 +29,15 @@ export async function push(repository: Repository, { remote, branch, commit, our
 
   // Git LFS uploads from a hook, and hooks are off.
   if ((await survey(repository, commit)).usesLfs) await git(['lfs', 'push', '--', remote, commit], call);
-  const earlier = ours.read() ?? [];
-  // First, since the push may arrive and its reply be lost. The oldest is the last one known to have arrived.
-  ours.write([...new Set([...earlier.slice(0, 1), ...earlier.slice(1 - MOST_REMEMBERED), commit])]);
-  for (const expected of [...earlier, '']) {
-    if (await accepted(`--force-with-lease=${ref}:${expected}`)) return ours.write([commit]);
+  if (ours) {
+    const earlier = ours.read() ?? [];
+    // First, since the push may arrive and its reply be lost. The oldest is the last one known to have arrived.
+    ours.write([...new Set([...earlier.slice(0, 1), ...earlier.slice(1 - MOST_REMEMBERED), commit])]);
+    for (const expected of [...earlier, '']) {
+      if (await accepted(`--force-with-lease=${ref}:${expected}`)) return ours.write([commit]);
+    }
+    ours.forget();
   }
-  ours.forget();
   if (await accepted()) return;
   throw new UserError(`${branch} on ${remote} has commits from someone else. Merge them into the branch.`);
 }

@@ -20,6 +20,11 @@ export function remotesIn(settings: GitSettings): string[] {
   return [...settings.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
 }
 
+/** Config for the commits that we make: they are the user's, or vp's where git knows no user. */
+export function authorIn(settings: GitSettings): Record<string, string> {
+  return { 'user.name': settings.get('user.name') || 'vp', 'user.email': settings.get('user.email') || 'vp@localhost' };
+}
+
 /** Config that turns every filter off. An agent's `.gitattributes` could otherwise pick one to run on the host. */
 export function withoutFilters(settings: GitSettings): Record<string, string> {
   const filters = [...settings.keys()].flatMap((key) => /^(filter\..+)\.[^.]+$/.exec(key)?.[1] ?? []);

@@ -8,15 +8,14 @@ import { readSettings } from '../../git/settings.ts';
 import { removeLeftovers } from '../../sandbox/leftovers.ts';
 import { isWithin } from '../../sandbox/paths.ts';
 import { type Sandbox, WORKSPACE } from '../../sandbox/sandbox.ts';
-import { tryLock } from '../../store/lock.ts';
-import { ring } from '../../store/owners.ts';
+import { ring, ringAll } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
-import { digest } from '../../text/digest.ts';
 import { type Confinement, Fence, hasUnsavedRun } from '../fence.ts';
 import { viewOf } from '../private-git.ts';
 import { checkFence } from '../save-script.ts';
 import { bringBack } from './bring-back.ts';
 import { readHead, unfinishedOperation } from './head.ts';
+import { holdCheckout } from './hold.ts';
 import { ownSubmodules } from './submodules.ts';
 
 export interface Lending {
@@ -33,33 +32,46 @@ export async function lendCheckout<Result>(
   lending: Lending,
   use: (mounts: Mount[]) => Promise<Result>,
 ): Promise<Result> {
-  const { store, owner, sandbox, repository, onNotice } = lending;
-  const { root } = repository;
-  const lock = await tryLock(join(store.directory, 'locks'), `checkout-${digest(root)}`);
-  if (!lock) throw new UserError(`Another vp run is working in ${root}. End it, or use a second worktree.`);
+  const { store, repository, onNotice } = lending;
+  const hold = await holdCheckout(store, repository.root);
+  if (!hold) throw new UserError(`Another vp run is working in ${repository.root}. End it, or use a second worktree.`);
+  hold.forRun();
   try {
-    const confinement = { stateDirectory: store.directory, owner, sandbox };
-    if (hasUnsavedRun(store.directory, root)) await recover(lending, confinement);
-    // Without mounts, a fence would mean moving the user's `.git` away.
-    if (sandbox.kind === 'none') return await use([]);
-    const { fence, mounts } = await raise(lending, confinement);
+    await recoverCheckout(lending);
+    const { mounts, lower } = await fenceCheckout(lending);
     try {
       return await use(mounts);
     } finally {
-      for (const line of await bringBack(fence)) onNotice(line);
+      for (const line of await lower()) onNotice(line);
     }
   } finally {
-    lock.release();
+    hold.release();
+    await ringAll(store);
   }
 }
 
-async function recover(lending: Lending, confinement: Confinement): Promise<void> {
+/** `lower` brings the dead run's commits back, and returns what to tell the user. */
+export async function fenceCheckout(lending: Lending): Promise<{ mounts: Mount[]; lower(): Promise<string[]> }> {
+  // Without mounts, a fence would mean moving the user's `.git` away.
+  if (lending.sandbox.kind === 'none') return { mounts: [], lower: async () => [] };
+  const { fence, mounts } = await raise(lending, confinementOf(lending));
+  return { mounts, lower: () => bringBack(fence) };
+}
+
+function confinementOf({ store, owner, sandbox }: Lending): Confinement {
+  return { stateDirectory: store.directory, owner, sandbox };
+}
+
+/** Brings back the commits of a run whose owner died. */
+export async function recoverCheckout(lending: Lending): Promise<void> {
   const { store, repository, onNotice } = lending;
+  if (!hasUnsavedRun(store.directory, repository.root)) return;
+  const confinement = confinementOf(lending);
   const fence = Fence.standing(confinement, await viewOf(repository, await readSettings(repository)), repository.root);
   if (!fence) return;
   await removeLeftovers(fence.record.sandbox, async (owner) => !(await ring(store, owner)), lending);
   const lines = await bringBack(fence);
-  if (lines.length > 0) onNotice(['The last vp run here was cut short.', ...lines].join('\n'));
+  if (lines.length > 0) onNotice(['The last run here was cut short.', ...lines].join('\n'));
 }
 
 async function raise(

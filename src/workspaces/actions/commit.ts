@@ -1,0 +1,25 @@
+import { UserError } from '../../errors.ts';
+import { git } from '../../git/git.ts';
+import { authorIn } from '../../git/settings.ts';
+import { count } from '../../text/plain.ts';
+import { countFiles, readChanges } from './changes.ts';
+import { requireWhole, stage } from './snapshot.ts';
+import { settledHead } from './switch.ts';
+import type { WorkingCopy } from './working-copy.ts';
+
+/** Commits all that is uncommitted, as `git add -A` would stage it. No hook runs, and nothing is signed. */
+export async function commit(copy: WorkingCopy, message: string | undefined): Promise<string> {
+  const { name, call, settings, repository } = copy;
+  const text = message?.replaceAll('\0', '').trim();
+  if (!text) throw new UserError('A commit needs a message. Give one with -m.');
+  const [head, changes] = await Promise.all([settledHead(copy), readChanges(copy)]);
+  await requireWhole(copy, changes, 'commit');
+  const unstaged = changes.filter(({ code }) => !code.endsWith(' '));
+  const own = { gitDir: repository.gitDir, config: authorIn(settings) };
+  const [tree, before] = await Promise.all([stage(call, unstaged), git(['rev-parse', `${head.tip}^{tree}`], own)]);
+  if (tree === before) return `${name} has nothing to commit.`;
+
+  const made = await git(['commit-tree', tree, '-p', head.tip], { ...own, input: `${text}\n` });
+  await git(['update-ref', '-m', 'vp workspace commit', 'HEAD', made, head.tip], own);
+  return `Committed ${count(countFiles(changes), 'file')} on ${head.branch ?? 'no branch'} as ${made.slice(0, 10)}.`;
+}
