@@ -95,3 +95,15 @@ function slot(
 function stampOf({ agent, options }: Pausable, scope: 'login' | 'worker'): string {
   return scope === 'login' ? agent.loginStamp() : options.fingerprint;
 }
+
+/** The stored pauses that have not run out. `login` is absent for a fault of one worker's machine or settings. */
+export function storedPauses(store: Store): (Pause & { login?: { profile: string; agent: string } })[] {
+  const rows = store.all<{ key: string; value: string }>(
+    `SELECT * FROM memory WHERE key > '["pause",' AND key < '["pause",~'`,
+  );
+  return rows.flatMap(({ key, value }) => {
+    const [, scope, profile = '', agent = '']: string[] = JSON.parse(key);
+    const { reason, until, fault }: Pause = JSON.parse(value);
+    return until > Date.now() ? { reason, until, fault, ...(scope === 'login' && { login: { profile, agent } }) } : [];
+  });
+}

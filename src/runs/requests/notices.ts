@@ -3,7 +3,7 @@ import { REQUEST_LIMITS } from '../../board/requests.ts';
 import { ringAll, ringServers } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
 import type { Scope } from '../scope.ts';
-import { fileRequest } from './records.ts';
+import { fileRequest, type NewRequest } from './records.ts';
 
 export interface Notice {
   scope: Scope;
@@ -15,10 +15,19 @@ export interface Notice {
 }
 
 /** Leaves a notice in the inbox. It joins the caller's transaction. */
-export function postNotice(store: Store, { scope, text, ...about }: Notice): void {
+export function postNotice(store: Store, notice: Notice): void {
+  leave(store, { ...notice, kind: 'notice', status: 'unread' });
+}
+
+/** Leaves the question that a session's turn ended with. Its answer resumes the session. */
+export function parkQuestion(store: Store, question: Notice & { runId: string; sessionId: string }): void {
+  leave(store, { ...question, kind: 'question', status: 'parked' });
+}
+
+function leave(store: Store, { scope, text, ...about }: Notice & Pick<NewRequest, 'kind' | 'status'>): void {
   const cleaned = cleanNote(text, REQUEST_LIMITS.text);
   if (!cleaned) return;
-  fileRequest(store, { ...scope, ...about, kind: 'notice', status: 'unread', text: cleaned, choices: [] });
-  // Once that transaction is over. A daemon passes the notice on to a served board.
+  fileRequest(store, { ...scope, ...about, text: cleaned, choices: [] });
+  // Once the caller's transaction is over. A daemon passes it on to a served board.
   queueMicrotask(() => void (scope.board === 'embedded' ? ringServers : ringAll)(store).catch(() => {}));
 }
