@@ -1,5 +1,5 @@
 // Bundles the program into dist/, split so that each command loads only the code it needs.
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
@@ -19,6 +19,18 @@ const workerAlone = {
         ? { external: true }
         : undefined,
     ),
+};
+
+// Every command reads the config. Its few functions of zod would otherwise share a chunk with all that the server and
+// the MCP library use, so it gets a copy of its own.
+const smallZod = {
+  name: 'small-zod',
+  setup(bundler) {
+    const copy = (path) => ({ path, namespace: 'small-zod', sideEffects: false });
+    bundler.onResolve({ filter: /^zod\/mini$/ }, ({ path }) => copy(fileURLToPath(import.meta.resolve(path))));
+    bundler.onResolve({ filter: /^\./, namespace: 'small-zod' }, ({ importer, path }) => copy(join(importer, '..', path)));
+    bundler.onLoad({ filter: /./, namespace: 'small-zod' }, ({ path }) => ({ contents: readFileSync(path) }));
+  },
 };
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
@@ -63,7 +75,9 @@ async function buildProgram(outdir, plugins) {
     absWorkingDir: root,
     entryPoints: ['src/cli/main.ts'],
     outdir,
-    plugins,
+    plugins: [smallZod, ...plugins],
+    // The same parser as ES modules, of which only the used parts are kept.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     write: false,
     bundle: true,
     splitting: true,
