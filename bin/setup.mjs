@@ -1,6 +1,6 @@
 // Makes a fresh clone ready for the npm script named: start, test, bench or prepare. It runs before anything is installed.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { installMissing, SANDBOX_PROGRAMS, TEST_PROGRAMS } from './system-packages.mjs';
@@ -8,12 +8,25 @@ import { installMissing, SANDBOX_PROGRAMS, TEST_PROGRAMS } from './system-packag
 const root = fileURLToPath(new URL('..', import.meta.url));
 const purpose = process.argv[2];
 
+if (purpose === 'prepare') undoGlobalLink();
 // While npm itself is installing, the packages are its business. A global install from git leaves the bundler out.
 if (purpose !== 'prepare' || !existsSync(join(root, 'node_modules/esbuild'))) installLocked(root);
 if (purpose === 'test') installLocked(join(root, 'test/agent-clis'));
 if (purpose === 'bench') installLocked(join(root, 'test/bench'));
 await import('./build.mjs');
 if (purpose !== 'prepare') await installMissing(purpose === 'start' ? SANDBOX_PROGRAMS : TEST_PROGRAMS);
+
+/**
+ * For `npm install --global git+URL`, npm installs its temporary clone globally too, as a link. It would then unpack
+ * the package through that link, and delete the clone.
+ */
+function undoGlobalLink() {
+  const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global_prefix: prefix = '', npm_package_name: name } = process.env;
+  const link = join(prefix, 'lib/node_modules', name ?? '');
+  if (!fromGit || !existsSync(link) || realpathSync(link) !== realpathSync(root)) return;
+  unlinkSync(link);
+  mkdirSync(link);
+}
 
 function installLocked(folder) {
   if (matchesLock(folder)) return;
