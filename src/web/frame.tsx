@@ -3,6 +3,8 @@ import { useEffect } from 'preact/hooks';
 import type { Project } from '../board/records.ts';
 import { useAction } from './data/action.ts';
 import { api, session } from './data/api.ts';
+import { Inbox, InboxCount } from './inbox/inbox.tsx';
+import { useWaitingCount } from './inbox/requests.ts';
 import { Problem } from './problem.tsx';
 
 const SECTIONS = { Board: '', Runs: '/runs', Machines: '/machines' };
@@ -28,10 +30,11 @@ interface Props extends View {
 export function Frame({ project, projects, place, lost, buttons, waiting = 0, error, children }: Props): VNode {
   const action = useAction();
   const [, section = ''] = place.split('/');
+  const total = waiting + useWaitingCount(project);
   useEffect(() => {
-    document.title = `${waiting > 0 ? `(${waiting}) ` : ''}${project.title} · vp`;
+    document.title = `${total > 0 ? `(${total}) ` : ''}${project.title} · vp`;
     localStorage.setItem('project', project.key);
-  }, [waiting, project]);
+  }, [total, project]);
   return (
     <>
       <header class="top">
@@ -58,11 +61,13 @@ export function Frame({ project, projects, place, lost, buttons, waiting = 0, er
             </a>
           ))}
         </nav>
+        <InboxCount project={project} />
         {buttons}
       </header>
       <main class="project">
         {lost || <Problem error={error} />}
         <Problem error={action.error} />
+        <Inbox project={project} />
         {children}
       </main>
     </>

@@ -38,7 +38,13 @@ async function furnished() {
   const piece = { ...fields, kind: 'agent', status: 'running' };
   await ok('POST /api/ideas/VP-1/transcripts', piece);
   await ok('PUT /api/ideas/VP-1/diff', fields);
+  const asking = { projectId: 'VP', kind: 'permission', status: 'waiting', tool: 'Bash', text: PRIVATE };
+  await ok('PUT /api/requests/0000000000', asking);
+  await ok('POST /api/requests/0000/decision', { status: 'allowed', lasting: 'always' }, admin);
+  await ok('PUT /api/requests/1111111111', { ...asking, text: `${PRIVATE} too` });
   const names = {
+    request: '1111111111',
+    rule: (await ok('GET /api/permission-rules')).items[0].id,
     worker: worker.id,
     review: review.id,
     transcript: 'run',
@@ -57,6 +63,8 @@ async function furnished() {
       fields,
       piece,
       { ...fields, status: 'idle' },
+      asking,
+      { status: 'allowed' },
       { ...order, ...machine, from: '0-0', to: '0-1', text: 'x' },
     ].find((one) => route.input.safeParse(one).success);
     return spellings.map((params) => {
@@ -102,7 +110,8 @@ test("every route gives another project's token nothing, and lets it change noth
   const outsider = bearer(createToken(store, 'Outsider', [projects[1].id], true));
   const before = contents();
   for (const route of guarded) {
-    const namesProject = route.path.includes(':project') || !route.path.includes(':');
+    const namesProject =
+      route.path.includes(':project') || !route.path.includes(':') || lineOf(route).startsWith('PUT /api/requests');
     const expected = lineOf(route) === 'GET /api/projects' ? 200 : route.access === 'admin' || namesProject ? 403 : 404;
     for (const request of requestsFor(route)) {
       const { status, body } = await send(...request, outsider);

@@ -7,6 +7,7 @@ import { api, isMissing } from '../data/api.ts';
 import { useDraft } from '../data/draft.ts';
 import { useLive } from '../data/live.ts';
 import { isNews, useOrders } from '../data/runners.ts';
+import { Inbox } from '../inbox/inbox.tsx';
 import { Problem } from '../problem.tsx';
 import { Sheet } from '../sheet.tsx';
 import { Transcript } from '../transcript.tsx';
@@ -83,6 +84,7 @@ export function RunSheet({ id, project, machines, notice, onClose }: Props): VNo
             )}
           </div>
         )}
+        {run.runId && <Inbox project={project} runId={run.runId} />}
         {run.startedAt && (
           // A run that was given up for lost may come back to life, and its transcript with it.
           <Transcript

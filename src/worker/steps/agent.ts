@@ -2,11 +2,12 @@ import { limitNotice } from '../../agents/limits.ts';
 import { lastLines } from '../../runs/excerpt.ts';
 import { digest } from '../../text/digest.ts';
 import { oneLine } from '../../text/plain.ts';
+import { waitingPatches } from '../../workspaces/actions/rejected.ts';
 import type { Failure } from '../backstory.ts';
 import { blockedBy, excuse, summaryOf } from '../contact/told.ts';
 import type { Outcome } from '../outcome.ts';
 import { type Progress, progressOf, sessionDirectory } from '../progress.ts';
-import { describe, promptFor } from '../prompt.ts';
+import { describe, paragraphs, promptFor } from '../prompt.ts';
 import { questionIn } from '../question.ts';
 import { judgeFailure, judgeFault, lastWords } from './agent-faults.ts';
 import { type Attempt, save, scrubberFor } from './context.ts';
@@ -67,10 +68,17 @@ async function takeTurn(attempt: Attempt, resume: string | undefined, repair: Fa
   const progress = progressOf(shift, task.id);
   const state = { continued: facts.commits.length > 0, resumed: resume !== undefined, repair };
   const prompt = promptFor({ task, backstory, branch: entry.branch, verify: site.verify?.command, ...state });
-  const request = { prompt, resume, sessionDirectory: sessionDirectory(shift, task.id) };
+  const patches = waitingPatches(shift.store, worktree.path);
+  const request = {
+    prompt: paragraphs([patches?.briefing, prompt]),
+    mounts: patches?.mounts,
+    resume,
+    sessionDirectory: sessionDirectory(shift, task.id),
+  };
   const note = (change: Progress): void => progress.write({ ...progress.read(), ...change });
   note({ finished: undefined });
   return converse(attempt, worktree, request, (event, told) => {
+    if (event.type === 'turn-ended' && event.result.ok) patches?.told(entry.branch);
     if (event.type === 'session') note({ session: { id: event.id, agent: agent.name } });
     if (event.type !== 'turn-ended' || !event.result.ok || event.result.fault || blockedBy(told)) return;
     const summary = summaryOf(told, event.result.message);

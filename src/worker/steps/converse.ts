@@ -1,4 +1,5 @@
 import type { TurnRequest } from '../../agents/agent.ts';
+import type { Mount } from '../../config/config.ts';
 import { newRunId } from '../../runs/records.ts';
 import type { RunEvent } from '../../runs/supervisor.ts';
 import type { Worktree } from '../../workspaces/worktree.ts';
@@ -15,7 +16,7 @@ export type Turn = Ran & { told: Told };
 export async function converse(
   attempt: Omit<Attempt, 'worktree'> & Rig,
   worktree: Worktree,
-  request: Pick<TurnRequest, 'prompt' | 'resume' | 'sessionDirectory'>,
+  { mounts = [], ...request }: Pick<TurnRequest, 'prompt' | 'resume' | 'sessionDirectory'> & { mounts?: Mount[] },
   listener?: (event: RunEvent, told: Told) => void,
 ): Promise<Turn> {
   const { shift, site, entry } = attempt;
@@ -30,7 +31,8 @@ export async function converse(
   const turn = { ...request, budgetUsd: meter.dollarsLeft, person: desk };
   const signal = AbortSignal.any([attempt.signal, meter.overspent, liaison.parked]);
   const speech = { runId, origin: { scope, launch: { provider, parallel, permissions } }, turn, services };
-  const ran = await speak({ ...attempt, signal }, enclosure, speech, (event) => {
+  const place = { ...enclosure, mounts: [...mounts, ...enclosure.mounts] };
+  const ran = await speak({ ...attempt, signal }, place, speech, (event) => {
     listener?.(event, told);
     if (event.type === 'started') liaison.live = event.live;
     if (event.type === 'turn-ended' && event.result.usage) meter.read(event.result.usage);
