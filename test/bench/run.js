@@ -1,21 +1,11 @@
 // `npm run bench [suite…]` prints the tables of docs/performance.md. Nothing here is a test, and nothing fails on time.
 import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const SUITES = [
-  'drain',
-  'large',
-  'containers',
-  'start',
-  'controls',
-  'memory',
-  'idle',
-  'claim',
-  'jobs',
-  'commands',
-  'server',
-];
+const SUITES = readdirSync(new URL('suites', import.meta.url)).map((file) => basename(file, '.js'));
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((name) => !SUITES.includes(name));
 if (unknown) throw new Error(`There is no suite "${unknown}". Choose from: ${SUITES.join(', ')}.`);

@@ -86,7 +86,7 @@ function succeeds(script) {
 /** What the global set-up makes under this name, made on first use. */
 export async function provided(context, name) {
   const response = await new Promise((resolve, reject) => {
-    get({ socketPath: inject('sandboxServices'), path: `/${name}` }, resolve).on('error', reject);
+    get({ socketPath: inject('sandboxServices'), path: `/${name}`, agent: false }, resolve).on('error', reject);
   });
   const { value, error } = await json(response);
   need(context, error && `needs ${name}, which did not start: ${error}`);

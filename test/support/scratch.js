@@ -105,7 +105,8 @@ export function scratch({ env: extraEnv, user } = {}) {
   const json = async (args, options) => JSON.parse(await ok([...args, '--json'], options));
   const configure = (settings) => write(join(configDir, 'config.yaml'), stringify(settings));
 
-  write(join(home, '.gitconfig'), '[user]\n\tname = Test\n\temail = test@example.invalid\n');
+  const identity = '[user]\n\tname = Test\n\temail = test@example.invalid\n';
+  write(join(home, '.gitconfig'), identity + (process.env.VP_TEST_GITCONFIG ?? ''));
   const uid = user?.uid ?? process.getuid();
   return { uid, root, home, configDir, stateDir, env, write, run, git, repository, configure, start, vp, ok, json };
 }
