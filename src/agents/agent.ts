@@ -3,7 +3,11 @@ import type { Exit, Sandbox } from '../sandbox/sandbox.ts';
 
 /** A backend, set up with its profile, provider, model and environment. */
 export interface Agent {
+  /** The backend's name. */
   readonly name: string;
+  /** The named agent that it was made from, if any. */
+  readonly preset?: string;
+  readonly can: Abilities;
   /** What must be installed in the sandbox. */
   readonly program: string;
   /** The image to use in a container when the config names none. */
@@ -26,6 +30,14 @@ export interface Agent {
   logIn?(place: SessionPlace, sandbox: Sandbox): Promise<Invocation>;
 }
 
+export interface Abilities {
+  resume: boolean;
+  fork: boolean;
+  steer: boolean;
+  /** Whether its tool approvals can be put to a person. */
+  permit: boolean;
+}
+
 export interface SessionPlace {
   /** A private host folder for this conversation alone. The adapter creates it, and keeps native history there. */
   sessionDirectory: string;
@@ -39,6 +51,31 @@ export interface TurnRequest extends SessionPlace {
   resume?: string;
   /** The most that this turn may cost. Only an agent that can stop itself heeds it. */
   budgetUsd?: number;
+  /** Branches from `resume`, whose session directory this is, and leaves that session as it was. */
+  forkFrom?: string;
+  /** Added to the system prompt, or to the prompt where there is none. */
+  briefing?: string;
+  tools?: RunTools;
+  /** Without one, the agent is told to decide for itself. */
+  person?: Person;
+}
+
+/** Our stdio MCP server, as the run sees it. */
+export interface RunTools {
+  command: string[];
+  /** The path of a file in the format of `.mcp.json` that names this server alone, as `vp`. */
+  config: string;
+  /** The names of the run's variables that the server needs. */
+  variables: string[];
+  /** Calls a tool from the host, which spares the stub a process. */
+  call(name: string, input: Record<string, unknown>): Promise<{ text: string; failed: boolean }>;
+}
+
+export interface Person {
+  /** Undefined when no answer came. */
+  ask(question: { text: string; choices?: string[] }): Promise<string | undefined>;
+  /** Present only when every tool approval is the person's to give. */
+  permit?(request: { tool: string; detail: string }): Promise<{ allow: boolean; message?: string }>;
 }
 
 export interface Invocation {
@@ -65,7 +102,12 @@ export interface Conversation {
   readError?(line: string): AgentEvent[];
   /** Called once the agent is dead and its output read, for a result that rests on how it left. */
   finish?(exit: Exit): AgentEvent[];
+  /** Adds a message to the live turn, which then does not end before the agent has answered it. Never rejects. */
+  steer?(text: string): Promise<Steered>;
 }
+
+/** `taken` once the agent has read the message. After `refused` it never will, so the message can be sent again. */
+export type Steered = 'taken' | 'refused' | 'unknown';
 
 export type AgentEvent =
   | { type: 'session'; id: string }

@@ -1,4 +1,5 @@
-import type { Agent } from './agent.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Agent, TurnRequest } from './agent.ts';
 
 /** What the user chose, checked and merged. */
 export interface Setup {
@@ -12,12 +13,18 @@ export interface Setup {
   env: Record<string, string>;
   provider?: { baseUrl: string; key?: string };
   model?: string;
+  reasoningEffort?: string;
   ikwid: boolean;
 }
 
+export interface Turn extends TurnRequest {
+  /** Aborted once the agent is dead. */
+  signal: AbortSignal;
+}
+
 /** What is particular to one agent. `createAgent` adds the user's variables, mounts and `init` to it. */
-export interface Backend
-  extends Pick<Agent, 'program' | 'defaultImage' | 'reports' | 'turn' | 'interactive' | 'logIn'> {
+export interface Backend extends Pick<Agent, 'program' | 'defaultImage' | 'reports' | 'interactive' | 'logIn'> {
+  turn(turn: Turn, sandbox: Sandbox): ReturnType<Agent['turn']>;
   /** The secret values of the saved login. */
   tokens?(): string[];
   missingLogin?(): string | undefined;

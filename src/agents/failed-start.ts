@@ -18,7 +18,7 @@ export function noticeFailedStart(program: string, converse: Converse): Converse
       return events;
     }
     return {
-      structured: true,
+      ...conversation,
       read(line) {
         begun ||= line.startsWith('{');
         return hear(line, conversation.read(line));

@@ -27,9 +27,7 @@ export interface HomeLayout {
 
 export async function createHome(layout: HomeLayout, place: SessionPlace, sandbox: Sandbox): Promise<Home> {
   const inSession = (name: string): string => join(place.sessionDirectory, name);
-  // A run can write inside the history, so the host never looks there.
-  const history = { source: inSession('history'), target: '/vp/history', writable: true };
-  mkdirSync(history.source, { recursive: true, mode: 0o700 });
+  const history = openHistory(place);
   const leftOver = readdirSync(place.sessionDirectory).filter(isAbandonedHome);
   await Promise.all(leftOver.map((name) => discard(inSession(name))));
 
@@ -48,6 +46,17 @@ export async function createHome(layout: HomeLayout, place: SessionPlace, sandbo
   symlinkSync(sandbox.pathOf(history), placeFor(layout.history));
   const home = { source: directory, target: '/vp/agent', writable: true };
   return { directory, path: sandbox.pathOf(home), mounts: [home, history], remove: () => discard(directory) };
+}
+
+/** A run can write inside the history, so the host never looks there. */
+export function historyOf(sessionDirectory: string): Mount {
+  return { source: join(sessionDirectory, 'history'), target: '/vp/history', writable: true };
+}
+
+export function openHistory({ sessionDirectory }: SessionPlace): Mount {
+  const history = historyOf(sessionDirectory);
+  mkdirSync(history.source, { recursive: true, mode: 0o700 });
+  return history;
 }
 
 export function workspacePath({ workspace }: SessionPlace, sandbox: Sandbox): string {

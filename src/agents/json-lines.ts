@@ -26,6 +26,15 @@ export function jsonConversation(handle: (message: Fields) => AgentEvent[]): Con
   };
 }
 
+/** Sends the reply to one of the agent's requests, or else refuses it: the agent waits for one or the other. */
+export function replyWith(
+  answer: Promise<Fields | undefined>,
+  send: (result: Fields) => void,
+  refuse: () => void,
+): void {
+  answer.then((result) => (result ? send(result) : refuse())).catch(refuse);
+}
+
 export function parseFields(json: string): Fields | undefined {
   try {
     return fields(JSON.parse(json));

@@ -7,6 +7,7 @@ export type SandboxFlags = Partial<Pick<Config, 'profile' | 'network' | 'sandbox
 export interface LaunchFlags extends SandboxFlags {
   provider?: string;
   model?: string;
+  reasoningEffort?: string;
   ikwid: boolean;
   env: Record<string, string>;
   /** False after `--no-overlay`. */

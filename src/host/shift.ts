@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Agent } from '../agents/agent.ts';
 import { createAgent } from '../agents/create.ts';
+import { chooseAgent } from '../agents/presets/choose.ts';
 import { loadConfig } from '../config/load.ts';
 import { expandPath, findPaths, type Paths } from '../config/paths.ts';
 import { requireProfile } from '../config/profiles.ts';
@@ -54,23 +55,33 @@ export async function withShift<Result>(
   const config = applyFlags(loaded.config, flags);
   requireProfile(paths, config.profile);
   requireRoomInLease(options.leaseSeconds, config.sessionExitSeconds);
-  const agentFor = (chosen: SiteFlags): Agent => {
-    const made = createAgent({ ...chosen, name: chosen.agent, config, paths, profile: config.profile });
-    requireReachable('--budget', options.budget, made);
-    requireReachable('--worker-budget', options.workerBudget, made);
-    return made;
-  };
-  const agent = agentFor(flags);
-  const secondFlags = { ...flags, agent: flags.fallbackAgent ?? '', model: undefined, provider: undefined };
-  const second = flags.fallbackAgent === undefined ? undefined : agentFor(secondFlags);
-  if (second?.name === agent.name && flags.provider === undefined) {
-    throw new UserError(`--fallback-agent ${agent.name} would be at its limit too. Name another agent.`, EXIT.usage);
-  }
 
   const closers: (() => unknown)[] = [];
   try {
     const store = new Store(paths.state);
     closers.push(() => store.close());
+    const agentFor = (chosen: SiteFlags): Agent => {
+      const made = createAgent({ ...chosen, name: chosen.agent, store, config, paths, profile: config.profile });
+      requireReachable('--budget', options.budget, made);
+      requireReachable('--worker-budget', options.workerBudget, made);
+      if (!flags.dryRun) chooseAgent(store, config, chosen.agent);
+      return made;
+    };
+    const agent = agentFor(flags);
+    const secondFlags = {
+      ...flags,
+      agent: flags.fallbackAgent ?? '',
+      model: undefined,
+      reasoningEffort: undefined,
+      provider: undefined,
+    };
+    const second = flags.fallbackAgent === undefined ? undefined : agentFor(secondFlags);
+    if (second?.name === agent.name && flags.provider === undefined) {
+      throw new UserError(
+        `--fallback-agent ${flags.fallbackAgent} would be at its limit too. Name another agent.`,
+        EXIT.usage,
+      );
+    }
     const board = await openBoard({ ...config.board, url: flags.boardUrl ?? config.board.url }, store);
     closers.push(() => board.close());
     const ms = options.pollMs === undefined || flags.dryRun ? CONNECT_MS : Number.POSITIVE_INFINITY;
@@ -100,7 +111,8 @@ export async function withShift<Result>(
       onNotice,
     });
     closers.push(sites.close);
-    const name = flags.name ?? `${agent.name}${options.mode === 'review' ? '-review' : ''}@${machineName()}`;
+    const name =
+      flags.name ?? `${agent.preset ?? agent.name}${options.mode === 'review' ? '-review' : ''}@${machineName()}`;
     const site = await sites.usual(interrupt);
     const relief = second && { agent: second, sites: sites.with(secondFlags) };
     await relief?.sites.usual(interrupt);

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { createAgent } from '../agents/create.ts';
+import { findPreset } from '../agents/presets/records.ts';
 import type { Claim } from '../board/board.ts';
 import { isAllowed, notAllowedMessage } from '../config/allowed-dirs.ts';
 import { grantedSecrets } from '../config/grants.ts';
@@ -25,7 +26,9 @@ import { choosePlace, isClone, isRemote, openClone } from './clones.ts';
 import { applyFlags, type LaunchFlags } from './launch.ts';
 
 export interface SiteFlags extends LaunchFlags {
+  /** A backend or a named agent. */
   agent: string;
+  systemPrompt?: string;
   worktreeDir?: string;
   base?: string;
   /** False after `--no-fetch`. */
@@ -68,8 +71,9 @@ const FRESH_FOR_MS = 60_000;
 /** Readies repositories as cards name them, and remembers each for a while. */
 export function createSites(request: SitesRequest, lenders: Map<string, Worktrees> = new Map()): OpenSites {
   const { flags, paths, store, owner, forced, fallback, onNotice } = request;
-  const recent = new Map<string, { site: Site; until: number }>();
+  const recent = new Map<string, { site: Site; until: number; preset: string }>();
   const opening = new Map<string, { site: Promise<Site>; signal?: AbortSignal }>();
+  const presetNow = (): string => JSON.stringify(findPreset(store, flags.agent) ?? null);
 
   async function open(given: string | undefined, signal?: AbortSignal): Promise<Site> {
     if (given === undefined) {
@@ -81,7 +85,7 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
     const path = remote ? given : expandPath(given);
     if (!remote) requireAllowed(path);
     const known = recent.get(path);
-    if (known && known.until > Date.now()) return known.site;
+    if (known && known.until > Date.now() && known.preset === presetNow()) return known.site;
     const shared = opening.get(path) ?? { site: openAnew(path, signal).finally(() => opening.delete(path)), signal };
     opening.set(path, shared);
     if (shared.signal === signal) return shared.site;
@@ -100,8 +104,9 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
     const repository = request.known?.root === place ? request.known : await findRepository(place);
     if (!repository) throw new RepositoryRefusal(`${path} is not a git repository.`);
     if (!isRemote(path)) requireAllowed(repository.root);
+    const preset = presetNow();
     const site = await prepare(repository, signal);
-    recent.set(path, { site, until: Date.now() + FRESH_FOR_MS });
+    recent.set(path, { site, until: Date.now() + FRESH_FOR_MS, preset });
     return site;
   }
 
@@ -117,7 +122,7 @@ export function createSites(request: SitesRequest, lenders: Map<string, Worktree
     const config = { ...applyFlags(loaded.config, flags), verifyOn: flags.verifyOn ?? loaded.config.verifyOn };
     const command = flags.verify ?? configuredCommand(config, 'verify');
     const setup = flags.setup ?? configuredCommand(config, 'setup');
-    const agent = createAgent({ ...flags, name: flags.agent, config, paths, profile: config.profile });
+    const agent = createAgent({ ...flags, name: flags.agent, store, config, paths, profile: config.profile });
     const { overlay, dryRun } = flags;
     const [worktrees, copies, sandbox] = await Promise.all([
       lenders.get(root) ?? lenderFor(repository),

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { converseWithClaude } from '../../src/agents/claude/conversation.ts';
@@ -14,12 +15,13 @@ const linesOf = (name) =>
 
 function replay(name, lines = linesOf(name)) {
   const turn = { prompt: 'go', directory: '/workspace', ikwid: false, signal: new AbortController().signal };
-  const converse = name.startsWith('claude') ? converseWithClaude('go', false) : converseWithCodex(turn);
+  const converse = name.startsWith('claude') ? converseWithClaude(turn) : converseWithCodex(turn);
   const sent = [];
-  const conversation = converse({ write: (text) => sent.push(JSON.parse(text)) });
+  const told = [];
+  const conversation = converse({ write: (text) => sent.push(JSON.parse(text)) }, (event) => told.push(event));
   const read = (line) => conversation.read(typeof line === 'string' ? line : JSON.stringify(line));
   const events = lines.flatMap(read);
-  return { sent, events, read, result: events.find(({ type }) => type === 'end')?.result };
+  return { ...conversation, sent, told, events, read, result: events.find(({ type }) => type === 'end')?.result };
 }
 
 const CODEX_STARTED = [
@@ -51,8 +53,9 @@ test.each([
     { response: { request_id: expect.stringMatching(/^b7a87bba/), response: { behavior: 'allow' } } },
   ],
   ['codex-appserver-approval', { id: 0, result: { decision: 'accept' } }],
-])('%s is approved, and told as events', (name, approval) => {
+])('%s is approved, and told as events', async (name, approval) => {
   const { sent, events, result } = replay(name);
+  await setImmediate();
   expect(sent.at(-1)).toMatchObject(approval);
   expect(events.map(({ type }) => type).filter((type) => type !== 'usage')).toEqual([
     'session',
@@ -79,29 +82,32 @@ test('a turn that went on as extra usage succeeds, and running out of turns is t
   });
 });
 
-test('every request gets one reply, whatever it asks', () => {
+test('every request gets one reply, whatever it asks', async () => {
   const known = [
     'item/tool/requestUserInput',
     'item/permissions/requestApproval',
     'mcpServer/elicitation/request',
     'can_use_tool',
   ];
-  fc.assert(
-    fc.property(fc.oneof(fc.constantFrom(...known), fc.string()), fc.jsonValue(), (method, params) => {
+  await fc.assert(
+    fc.asyncProperty(fc.oneof(fc.constantFrom(...known), fc.string()), fc.jsonValue(), async (method, params) => {
       const claude = replay('claude', [
         { type: 'control_request', request_id: 'r', request: { subtype: method, input: params } },
       ]);
+      const codex = replay('codex', [{ id: 'r', method, params }]);
+      await setImmediate();
       expect(claude.sent.slice(1)).toMatchObject([{ response: { request_id: 'r' } }]);
-      expect(replay('codex', [{ id: 'r', method, params }]).sent.slice(1)).toMatchObject([{ id: 'r' }]);
+      expect(codex.sent.slice(1)).toMatchObject([{ id: 'r' }]);
     }),
   );
 });
 
-test("codex's question is answered with the advice to decide for itself", () => {
+test("codex's question is answered with the advice to decide for itself", async () => {
   const params = { questions: [{ id: 'colour', question: 'Which colour?' }] };
-  const { sent, events } = replay('codex', [{ id: 9, method: 'item/tool/requestUserInput', params }]);
+  const { sent, told } = replay('codex', [{ id: 9, method: 'item/tool/requestUserInput', params }]);
+  await setImmediate();
   expect(sent.at(-1).result.answers.colour.answers[0]).toContain('Decide yourself');
-  expect(events[0].text).toContain('Which colour?');
+  expect(told[0].text).toContain('Which colour?');
 });
 
 test("the end of a codex subagent's turn does not end ours", () => {

@@ -17,12 +17,75 @@ test('it commits a file named for the card, and again when it is resumed', async
   expect(git('log', '--format=', '--name-only')).toBe('stub-VP-7.txt\nstub-VP-7.txt\nREADME.md');
 });
 
+/** What the stub's tools were asked for, with `answer` as the person's reply. */
+function recording(answer) {
+  const calls = [];
+  const services = {
+    report: async (kind) => `${calls.push(kind)}`,
+    ask: async ({ text, choices }) => calls.push(`${text} ${choices}`) && answer,
+  };
+  return { calls, services };
+}
+
+test('it reports progress, then done', async () => {
+  const { calls, services } = recording();
+  expect([(await withStub().turn({ services })).result.ok, calls]).toEqual([true, ['progress', 'done']]);
+});
+
+test('ask-then-finish asks through the MCP server, is blocked by no answer, and finishes when resumed', async () => {
+  const { turn } = withStub();
+  const prompt = 'stub: ask-then-finish';
+  const [unanswered, resumed, answered] = [recording(), recording(), recording('Yes')];
+
+  const first = await turn({ prompt, services: unanswered.services });
+  await turn({ prompt, services: resumed.services, resume: first.id });
+  await turn({ prompt, services: answered.services, resume: first.id });
+
+  expect(first.result.message).toBe('NEEDS INPUT: Shall I write the file?');
+  expect([unanswered.calls, resumed.calls, answered.calls]).toEqual([
+    ['Shall I write the file? Yes,No', 'blocked'],
+    ['progress', 'done'],
+    ['Shall I write the file? Yes,No', 'progress', 'done'],
+  ]);
+});
+
 test.each([
-  ['ask-then-finish', 'I have my answer.'],
-  ['permission-then-finish', 'I have permission.'],
-])('%s goes on once it is answered', async (script, said) => {
-  const { result, textOf } = await withStub().turn({ env: { VP_STUB_SCRIPT: script } });
-  expect([result.ok, textOf('text')[0]]).toEqual([true, said]);
+  ['allowed', async () => ({ allow: true }), 'done'],
+  ['denied', async () => ({ allow: false }), 'blocked'],
+  ['left without a decision', () => Promise.reject(new Error('The desk is closed.')), 'blocked'],
+])('permission-then-finish, %s', async (_, permit, last) => {
+  const { calls, services } = recording();
+  await withStub().turn({ prompt: 'stub: permission-then-finish', services, person: { permit }, ikwid: true });
+  expect(calls.at(-1)).toBe(last);
+});
+
+test.each([
+  ['steer-then-finish', 'Waiting for a message.'],
+  ['report-and-finish', 'Done: committed stub-VP-7.txt.'],
+])('%s answers a steer sent on "%s", and refuses one after its turn', async (script, cue) => {
+  const message = 'Use "tabs" \\ $(id)\nplease';
+  let steered;
+  const { result, conversation, all } = await withStub().turn({
+    prompt: `stub: ${script}`,
+    onEvent({ text }, { steer }) {
+      if (text === cue) steered = steer(message);
+    },
+  });
+  expect([await steered, await conversation.steer('Late.'), all('end').length]).toEqual(['taken', 'refused', 1]);
+  expect(result.message).toContain(`Heard: ${message}`);
+  expect(result.message).toContain('Done: committed');
+});
+
+test('a fork has a new id and the turns of its source, which it leaves alone', async () => {
+  const { turn } = withStub();
+  const { id } = await turn();
+  const fork = await turn({ session: 'fork', forkFrom: 'session', resume: id });
+  const source = await turn({ resume: id });
+
+  expect(fork.id).not.toBe(id);
+  expect([fork.textOf('text')[0], source.textOf('text')[0]]).toEqual(
+    [fork.id, id].map((one) => `Turn 2 of session ${one}.`),
+  );
 });
 
 test("a line of the card outranks the variable's script", async () => {

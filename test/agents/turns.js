@@ -7,7 +7,9 @@ import { createInterface } from 'node:readline';
 import { onTestFinished, vi } from 'vitest';
 import { createAgent } from '../../src/agents/create.ts';
 import { loadConfig } from '../../src/config/load.ts';
+import { openRunApi } from '../../src/runs/api/open.ts';
 import { chooseSandbox } from '../../src/sandbox/choose.ts';
+import { becomeOwner } from '../../src/store/owners.ts';
 import { Store } from '../../src/store/store.ts';
 import { realAgent } from '../support/real-agents.js';
 import { scratch } from '../support/scratch.js';
@@ -32,22 +34,34 @@ export function workshop(machine, name, files) {
     { source: machine.write('pointer', 'gitdir: /vp/git\n'), target: '/workspace/.git', writable: false },
   ];
 
-  /** `onEvent` may kill the run. With `abandon`, nothing cleans up, as when the worker is killed too. */
-  async function turn({ prompt = 'Work.', resume, budgetUsd, session = 'session', onEvent, abandon, ...request } = {}) {
+  /**
+   * `onEvent` may kill or steer the run. With `abandon`, nothing cleans up, as when the worker is killed too.
+   * `services` are what vp's MCP server does; without them the agent has no such server.
+   */
+  async function turn({ session = 'session', forkFrom, services, onEvent, abandon, ...given } = {}) {
+    const { prompt = 'Work.', resume, budgetUsd, briefing, person, ...request } = given;
     const { agent, config, paths } = agentOn(machine, { name, ...request });
     const store = new Store(paths.state);
     const sandbox = await chooseSandbox({ config, paths, store, agent, overlay: false, onNotice() {} });
-    const sessionDirectory = join(paths.state, session);
-    const invocation = await agent.turn({ prompt, resume, budgetUsd, workspace, sessionDirectory }, sandbox);
-    const env = { ...invocation.env, VP_TASK_KEY: 'VP-7' };
-    const mounts = [...invocation.mounts, ...gitMounts];
+    const owner = services && (await becomeOwner(store));
+    const api = services && (await openRunApi({ store, owner }, { runId: 'run', sandbox, services }));
+    onTestFinished(() => api?.close().then(owner.close));
+    const place = {
+      workspace,
+      sessionDirectory: join(paths.state, session),
+      forkFrom: forkFrom && join(paths.state, forkFrom),
+    };
+    const wishes = { prompt, resume, budgetUsd, briefing, person, tools: api?.tools };
+    const invocation = await agent.turn({ ...place, ...wishes }, sandbox);
+    const env = { ...invocation.env, ...api?.env, VP_TASK_KEY: 'VP-7' };
+    const mounts = [...invocation.mounts, ...gitMounts, ...(api?.mounts ?? [])];
     const run = await sandbox.start({ ...invocation, id: randomUUID(), owner: 'test', workspace, env, mounts });
     onTestFinished(() => run.kill());
     const events = [];
     const stderr = [];
     function take(event) {
       events.push(event);
-      onEvent?.(event, run);
+      onEvent?.(event, { kill: () => run.kill(), steer: conversation.steer });
       if (event.type === 'end') run.stdin.end();
     }
     const conversation = invocation.converse(
@@ -68,7 +82,8 @@ export function workshop(machine, name, files) {
     const all = (type) => events.filter((event) => event.type === type);
     const textOf = (type) => all(type).map((event) => event.text);
     const result = all('end')[0]?.result;
-    return { agent, invocation, exit, all, textOf, result, id: all('session')[0]?.id, stderr: stderr.join('') };
+    const id = all('session')[0]?.id;
+    return { agent, invocation, api, conversation, exit, all, textOf, result, id, stderr: stderr.join('') };
   }
 
   return { workspace, git, turn };

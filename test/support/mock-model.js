@@ -7,6 +7,13 @@
 //   limit-after-work  the tool call, then `usage-limit`        hang    no reply
 //   hang-after-work   the tool call, then no reply
 //   cut               a reply that breaks off                  or any name in mock-errors.js
+//
+// For anything longer, `mock.play([step, …])` answers each request with the next step, and then goes on as above:
+//   { say: text }                 ends the turn                { shell: command }        runs a command
+//   { vp: tool, input }           calls a tool of vp's server  { write: file, text }     writes a file with the edit tool
+//   { question: text, choices }   the agent's own way to ask   { tool: { name, input } } calls any tool
+//   { fail: name }                an error of mock-errors.js
+// A step may be a function of the conversation's text. One with `hold: gate()` waits for `release()`.
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -15,6 +22,14 @@ import { anthropicError, geminiError, openaiError } from './mock-errors.js';
 export const COMMIT_HELLO = 'echo hello >> hello.txt && git add hello.txt && git commit -m "Add hello.txt"';
 export const SUMMARY = 'Done: added hello.txt.';
 
+/** Holds a step back: `reached` resolves when the agent waits for it, and `release()` lets the model reply. */
+export function gate() {
+  const held = {};
+  held.reached = new Promise((resolve) => Object.assign(held, { reach: resolve }));
+  held.released = new Promise((resolve) => Object.assign(held, { release: resolve }));
+  return held;
+}
+
 /**
  * `script` may be changed between turns. Its `command` is the shell command to run, or a function from the
  * conversation's text to one; `tool: { name, input }` calls another tool instead. `errorHeaders` go with each failure.
@@ -22,6 +37,7 @@ export const SUMMARY = 'Done: added hello.txt.';
 export async function startMock(given = {}) {
   const script = { scenario: 'success', command: COMMIT_HELLO, summary: SUMMARY, ...given };
   const requests = [];
+  const plays = [];
   const arrivals = new EventEmitter();
   const server = createServer(async (request, response) => {
     const body = await json(request).catch(() => undefined);
@@ -30,7 +46,12 @@ export async function startMock(given = {}) {
     if (!api) return sendJson(response, request.headers.upgrade ? 426 : 404, { error: { message: 'Not scripted.' } });
     requests.push({ url: request.url, headers: request.headers, body });
     arrivals.emit('request');
-    answer(api, body, response, script);
+    const history = JSON.stringify(body.messages ?? body.input ?? body.contents);
+    const next = plays.find(({ steps, when }) => steps.length > 0 && history.includes(when))?.steps.shift();
+    const step = typeof next === 'function' ? await next(history) : (next ?? usualStep(api, body, history, script));
+    step.hold?.reach();
+    await step.hold?.released;
+    answer(api, body, response, step, script);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
@@ -39,6 +60,10 @@ export async function startMock(given = {}) {
     port,
     script,
     requests,
+    /** With `when`, the steps are only for a conversation that holds that text. */
+    play: (steps, { when = '' } = {}) => void plays.push({ steps: [...steps], when }),
+    /** All of the newest request, as JSON: the system prompt, the conversation and the tools' results. */
+    heard: () => JSON.stringify(requests.at(-1).body),
     /** Resolves once this many model requests have come. */
     async requested(count = 1) {
       while (requests.length < count) await once(arrivals, 'request');
@@ -50,20 +75,32 @@ export async function startMock(given = {}) {
   };
 }
 
-function answer(api, body, response, script) {
-  const history = JSON.stringify(body.messages ?? body.input ?? body.contents);
+function usualStep(api, body, history, script) {
   const asked = [...history.matchAll(/SCENARIO=([a-z-]+)/g)].at(-1)?.[1] ?? script.scenario;
   // A resumed conversation holds the tool results of earlier turns, so only the newest message counts.
   const toolRan = api.endsWithToolResult(body);
   const scenario = (toolRan && { 'limit-after-work': 'usage-limit', 'hang-after-work': 'hang' }[asked]) || asked;
-  if (scenario === 'hang') return;
-  if (scenario === 'cut') return response.writeHead(200, EVENT_STREAM).write('data: {"ty', () => response.destroy());
-  const error = api.error(scenario, Math.floor(Date.now() / 1000) + 3600);
+  if (scenario === 'hang' || scenario === 'cut' || api.error(scenario, 0)) return { fail: scenario };
+  const shell = typeof script.command === 'function' ? script.command(history) : script.command;
+  if (toolRan || scenario === 'text') return { say: script.summary };
+  return script.tool ? { tool: script.tool } : { shell };
+}
+
+function callOf(api, step) {
+  if (step.shell) return api.shell(step.shell);
+  if (step.vp) return { ...api.mcp('vp', step.vp), input: step.input ?? {} };
+  if (step.write) return api.write(step.write, step.text ?? 'written');
+  const options = (step.choices ?? ['Yes', 'No']).map((label) => ({ label, description: label }));
+  return step.question ? api.ask({ question: step.question, header: 'Question', options }) : step.tool;
+}
+
+function answer(api, body, response, step, script) {
+  if (step.fail === 'hang') return;
+  if (step.fail === 'cut') return response.writeHead(200, EVENT_STREAM).write('data: {"ty', () => response.destroy());
+  const error = step.fail && api.error(step.fail, Math.floor(Date.now() / 1000) + 3600);
   if (error) return sendJson(response, error[0], error[1], { ...script.errorHeaders, ...error[2] });
 
-  const command = typeof script.command === 'function' ? script.command(history) : script.command;
-  const call = toolRan || scenario === 'text' ? undefined : (script.tool ?? api.shell(command));
-  const events = api.reply(body, call ? 'Writing the file.' : script.summary, call);
+  const events = api.reply(body, step.say ?? 'Writing the file.', callOf(api, step));
   const frames = events.map(
     (event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`,
   );
@@ -81,6 +118,9 @@ function sendJson(response, status, body, headers) {
 const anthropic = {
   error: anthropicError,
   shell: (command) => ({ name: 'Bash', input: { command } }),
+  mcp: (server, tool) => ({ name: `mcp__${server}__${tool}` }),
+  write: (file, content) => ({ name: 'Write', input: { file_path: `/workspace/${file}`, content } }),
+  ask: (question) => ({ name: 'AskUserQuestion', input: { questions: [{ ...question, multiSelect: false }] } }),
   endsWithToolResult({ messages }) {
     const { content } = messages.findLast(({ role }) => role === 'user');
     const blocks = Array.isArray(content) ? content : [];
@@ -117,6 +157,10 @@ const anthropic = {
 const openai = {
   error: openaiError,
   shell: (cmd) => ({ name: 'exec_command', input: { cmd, yield_time_ms: 30_000 } }),
+  mcp: (server, name) => ({ namespace: `mcp__${server}`, name }),
+  write: (file, text) =>
+    openai.shell(`apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${file}\n+${text}\n*** End Patch\nEOF`),
+  ask: (question) => ({ name: 'request_user_input', input: { questions: [{ id: 'only', ...question }] } }),
   endsWithToolResult: ({ input }) =>
     input.findLast(({ type, role }) => role === 'user' || type === 'function_call_output').role !== 'user',
   reply(_, text, call) {
@@ -154,6 +198,7 @@ const openai = {
 const gemini = {
   error: geminiError,
   shell: (command) => ({ name: 'run_shell_command', input: { command } }),
+  mcp: (server, tool) => ({ name: `mcp_${server}_${tool}` }),
   endsWithToolResult: ({ contents }) => 'functionResponse' in contents.at(-1).parts.at(-1),
   reply(_, text, call) {
     const chunk = (parts, finishReason) => ({ candidates: [{ content: { role: 'model', parts }, finishReason }] });
@@ -175,6 +220,7 @@ const gemini = {
 const openaiChat = {
   error: openaiError,
   shell: (command) => ({ name: 'bash', input: { command, description: 'Run it' } }),
+  mcp: (server, tool) => ({ name: `${server}_${tool}` }),
   endsWithToolResult: ({ messages }) => messages.at(-1).role === 'tool',
   reply(_, content, call) {
     const invocation = call && { name: call.name, arguments: JSON.stringify(call.input) };

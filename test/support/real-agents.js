@@ -45,28 +45,36 @@ beforeEach((current) => {
  * they work in bubblewrap and in any image with glibc and bash. Failures are not retried. Outside a
  * network with only loopback, this skips the test, or fails it in CI.
  */
-export async function realAgent(machine, name, { script, settings } = {}) {
+export async function realAgent(machine, name, options) {
+  return { ...(await realAgents(machine, [name], options)), flags: ['--agent', name, '--provider', 'mock'] };
+}
+
+/** Several agents that share one scripted model, as the provider `mock`. */
+export async function realAgents(machine, names, { script, settings } = {}) {
   loopbackOnly(context);
-  const mock = await startMock({ errorHeaders: name === 'opencode' ? { 'retry-after-ms': 1 } : {}, ...script });
+  const mock = await startMock({ errorHeaders: names.includes('opencode') ? { 'retry-after-ms': 1 } : {}, ...script });
   onTestFinished(mock.close);
+  const agents = Object.fromEntries(names.map((name) => [name, setUp(machine, name, settings)]));
+  return {
+    mock,
+    config: { agents, providers: { mock: { baseUrl: mock.url, keyEnv: 'MOCK_KEY' } } },
+    env: { MOCK_KEY },
+  };
+}
+
+function setUp(machine, name, settings) {
   if (name === 'codex') {
     const provider = 'model_providers.vp = { name = "vp", request_max_retries = 0, stream_max_retries = 0 }\n';
     machine.write(join(machine.configDir, 'agents/codex/.codex/config.toml'), QUIET_CODEX + provider);
   }
   if (name === 'gemini')
     machine.write(join(machine.configDir, 'agents/gemini/.gemini/settings.json'), JSON.stringify(QUIET_GEMINI));
-  const agent = {
+  return {
     command: [programOf(name)],
     ...QUICK[name],
     ...settings,
     env: { ...QUICK[name]?.env, ...settings?.env },
     mounts: [`${MODULES}:ro`, ...(settings?.mounts ?? [])],
-  };
-  return {
-    mock,
-    config: { agents: { [name]: agent }, providers: { mock: { baseUrl: mock.url, keyEnv: 'MOCK_KEY' } } },
-    flags: ['--agent', name, '--provider', 'mock'],
-    env: { MOCK_KEY },
   };
 }
 

@@ -2,21 +2,35 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Invocation, SessionPlace } from '../agent.ts';
 import type { Backend, Setup } from '../backend.ts';
 import { createHome, workspacePath } from '../home.ts';
+import { LONGEST_CALL_MS, SERVER } from '../run-tools.ts';
 import { secretValues } from '../secrets.ts';
 import { converseWithClaude } from './conversation.ts';
 import { keepAccount, lendLogin, missingLogin, retireLongLivedToken, savedTokens, settingsEnv } from './login.ts';
 
 const SETTINGS = 'settings.json CLAUDE.md keybindings.json agents commands hooks output-styles rules skills'.split(' ');
 const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
+const BRIEFING = 'briefing.md';
+// Rules that ask outrank rules that allow, in the profile or written by the run, and Claude Code's own trust in a command.
+const ASKED = ['Bash', 'Monitor', 'Edit', 'Write', 'NotebookEdit', 'WebFetch'];
+const ALWAYS_ASK = ['--permission-mode=default', `--settings=${JSON.stringify({ permissions: { ask: ASKED } })}`];
 
 /** Claude Code. */
 export function claude(setup: Setup): Backend {
-  const { command = ['claude'], model, ikwid } = setup;
-  const modelFlag = model ? [`--model=${model}`] : [];
+  const { command = ['claude'], model, reasoningEffort, ikwid } = setup;
+  const modelFlags = [
+    ...(model ? [`--model=${model}`] : []),
+    ...(reasoningEffort ? [`--effort=${reasoningEffort}`] : []),
+  ];
   const skipApprovals = ['--dangerously-skip-permissions'];
 
-  async function invoke(place: SessionPlace, sandbox: Sandbox, args: string[], attended: boolean): Promise<Invocation> {
-    const layout = { from: setup.loginDirectory, settings: SETTINGS, history: 'projects' };
+  async function invoke(
+    place: SessionPlace,
+    sandbox: Sandbox,
+    args: string[],
+    attended: boolean,
+    files?: Record<string, string>,
+  ): Promise<Invocation> {
+    const layout = { from: setup.loginDirectory, settings: SETTINGS, history: 'projects', files };
     const home = await createHome(layout, place, sandbox);
     const login = lendLogin(setup, home, sandbox);
     return {
@@ -46,32 +60,52 @@ export function claude(setup: Setup): Backend {
     missingLogin: () => missingLogin(setup),
 
     async turn(request, sandbox) {
+      const { resume, briefing, tools, person } = request;
+      const unasked = ikwid && sandbox.kind !== 'none' ? skipApprovals : ['--permission-mode=acceptEdits'];
       const args = [
         ...STREAM_JSON,
-        ...modelFlag,
-        ...(ikwid && sandbox.kind !== 'none' ? skipApprovals : ['--permission-mode=acceptEdits']),
+        ...modelFlags,
+        ...(person?.permit ? ALWAYS_ASK : unasked),
         '--permission-prompt-tool=stdio',
+        // The echo of a message is the receipt of a steer.
+        '--replay-user-messages',
         // Only these have a reply's output tokens before the turn ends.
         '--include-partial-messages',
         ...(request.budgetUsd ? [`--max-budget-usd=${request.budgetUsd}`] : []),
         // Leaving out the repository's settings also drops its CLAUDE.md; an added directory brings back only that.
         '--setting-sources=user',
         `--add-dir=${workspacePath(request, sandbox)}`,
-        ...(request.resume ? [`--resume=${request.resume}`] : []),
+        ...(resume ? [`--resume=${resume}`] : []),
+        ...(request.forkFrom ? ['--fork-session'] : []),
+        ...(tools ? [`--mcp-config=${tools.config}`, `--allowedTools=mcp__${SERVER}`] : []),
       ];
-      const invocation = await invoke(request, sandbox, args, false);
+      const invocation = await invoke(request, sandbox, args, false, briefing ? { [BRIEFING]: briefing } : {});
+      // With a snapshot, a resume or a fork would be told the first turn's briefing.
+      const briefed = [
+        `--append-system-prompt-file=${invocation.env.CLAUDE_CONFIG_DIR}/${BRIEFING}`,
+        '--system-prompt-snapshot=off',
+      ];
       const env = {
         ...invocation.env,
         CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
         // The run ends with the turn, so work left for later would never be done.
         CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
         CLAUDE_CODE_DISABLE_CRON: '1',
+        ...(tools && {
+          MCP_TOOL_TIMEOUT: `${LONGEST_CALL_MS}`,
+          CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: `${LONGEST_CALL_MS}`,
+        }),
       };
-      return { ...invocation, env, converse: converseWithClaude(request.prompt, ikwid, Boolean(request.resume)) };
+      return {
+        ...invocation,
+        command: [...invocation.command, ...(briefing ? briefed : [])],
+        env,
+        converse: converseWithClaude({ ...request, ikwid, resumed: Boolean(resume) }),
+      };
     },
 
     interactive: (session, sandbox) =>
-      invoke(session, sandbox, [...modelFlag, ...(ikwid ? skipApprovals : []), ...session.args], true),
+      invoke(session, sandbox, [...modelFlags, ...(ikwid ? skipApprovals : []), ...session.args], true),
 
     async logIn(place, sandbox) {
       const before = savedTokens(setup);

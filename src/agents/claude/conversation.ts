@@ -1,39 +1,61 @@
-import type { AgentEvent, Converse } from '../agent.ts';
-import { askedNotice, NOBODY_TO_APPROVE, NOBODY_TO_ASK, refusedNotice } from '../approvals.ts';
-import { amount, type Fields, fields, jsonConversation, list, text } from '../json-lines.ts';
+import type { AgentEvent, Converse, Steered, TurnResult } from '../agent.ts';
+import { type Deciders, NOBODY_TO_ASK } from '../approvals.ts';
+import type { Turn } from '../backend.ts';
+import { amount, type Fields, fields, jsonConversation, list, replyWith, text } from '../json-lines.ts';
+import { Steers } from '../steers.ts';
 import { toolEvent } from '../tools.ts';
 import { Meter } from './meter.ts';
+import { answerRequest } from './requests.ts';
 import { type Signs, turnResult } from './result.ts';
 
-// Tools whose effects stay in the sandbox, or that only read.
-const CONFINED_TOOL =
-  /^(Bash|Monitor|Read|Glob|Grep|Write|(Multi|Notebook)?Edit|Web(Fetch|Search)|Skill|Task|Agent|(Enter|Exit)PlanMode)$/;
+export interface ClaudeTurn extends Pick<Turn, 'prompt' | 'person' | 'signal'> {
+  ikwid: boolean;
+  /** Whether the session's totals start above zero. */
+  resumed: boolean;
+  answer?(deciders: Deciders, request: Fields): Promise<Fields | undefined>;
+}
+
+// An idle agent takes a message up at once. One that does not must not hold its slot for good.
+const RECEIPT_MS = 30_000;
 
 /** Claude Code's stream-json, both ways. */
-export function converseWithClaude(prompt: string, ikwid: boolean, resumed = false): Converse {
-  return (stdin) => {
+export function converseWithClaude(turn: ClaudeTurn): Converse {
+  const { prompt, person, ikwid, answer = answerRequest } = turn;
+  return (stdin, tell) => {
     const send = (message: Fields): void => stdin.write(`${JSON.stringify(message)}\n`);
+    const say = (content: string, uuid?: string): void =>
+      send({ type: 'user', uuid, message: { role: 'user', content } });
     const signs: Signs = {};
-    const meter = new Meter(send, resumed);
+    const meter = new Meter(send, turn.resumed);
+    const steers = new Steers(turn.signal);
+    let held: TurnResult | undefined;
+    let patience: NodeJS.Timeout | undefined;
 
-    function answer(id: string, request: Fields): AgentEvent[] {
+    function onRequest(id: string, request: Fields): void {
       const reply = (body: Fields): void => send({ type: 'control_response', response: { request_id: id, ...body } });
-      if (request.subtype !== 'can_use_tool') {
-        reply({ subtype: 'error', error: NOBODY_TO_ASK });
-        return [];
-      }
-      const tool = text(request.tool_name);
-      const asks = tool === 'AskUserQuestion';
-      if (!asks && (ikwid || CONFINED_TOOL.test(tool))) {
-        reply({ subtype: 'success', response: { behavior: 'allow', updatedInput: request.input } });
-        return [];
-      }
-      reply({ subtype: 'success', response: { behavior: 'deny', message: asks ? NOBODY_TO_ASK : NOBODY_TO_APPROVE } });
-      return [asks ? askedNotice(fields(request.input).questions) : refusedNotice(tool)];
+      replyWith(
+        answer({ ikwid, person, tell }, request),
+        (response) => reply({ subtype: 'success', response }),
+        () => reply({ subtype: 'error', error: NOBODY_TO_ASK }),
+      );
     }
 
-    send({ type: 'user', message: { role: 'user', content: prompt } });
-    return jsonConversation((event) => {
+    /** A message that came too late for one result gets another, and the two are one turn. */
+    function onResult(result: TurnResult): AgentEvent[] {
+      const messages = [held?.ok && result.ok && held.message, result.message];
+      held = { ...result, message: messages.filter(Boolean).join('\n\n') };
+      if (!steers.waiting) return end();
+      patience = setTimeout(() => end('unknown').forEach(tell), RECEIPT_MS).unref();
+      return [];
+    }
+
+    function end(fate?: Steered): AgentEvent[] {
+      steers.close(fate);
+      return held ? [{ type: 'end', result: held }] : [];
+    }
+
+    function handle(event: Fields): AgentEvent[] {
+      if (event.type === 'user' || event.type === 'result') clearTimeout(patience);
       const blocks = list(fields(event.message).content).map(fields);
       switch (event.type) {
         case 'system':
@@ -46,18 +68,33 @@ export function converseWithClaude(prompt: string, ikwid: boolean, resumed = fal
         case 'control_response':
           return meter.onAnswer(fields(event.response));
         case 'user':
+          steers.settle(text(event.uuid), 'taken');
           return blocks.filter((block) => block.type === 'tool_result').map(toolResult);
         case 'rate_limit_event':
           signs.window = fields(event.rate_limit_info);
           return [];
         case 'control_request':
-          return answer(text(event.request_id), fields(event.request));
+          onRequest(text(event.request_id), fields(event.request));
+          return [];
         case 'result':
-          return [{ type: 'end', result: turnResult(event, signs, meter.total(event)) }];
+          return onResult(turnResult(event, signs, meter.total(event)));
         default:
           return [];
       }
-    });
+    }
+
+    say(prompt);
+    return {
+      ...jsonConversation(handle),
+      steer: (message) => steers.add((id) => say(message, id)),
+      finish() {
+        clearTimeout(patience);
+        // It left without reading the late message, so the result that was held for it stands.
+        if (steers.waiting) return end();
+        steers.close();
+        return [];
+      },
+    };
   };
 }
 

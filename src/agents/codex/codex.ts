@@ -1,6 +1,6 @@
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Invocation, SessionPlace } from '../agent.ts';
-import type { Backend, Setup } from '../backend.ts';
+import type { Backend, Setup, Turn } from '../backend.ts';
 import { createHome, workspacePath } from '../home.ts';
 import { noLoginMessage } from '../login-files.ts';
 import { converseWithCodex } from './conversation.ts';
@@ -13,8 +13,8 @@ const SETTINGS = ['AGENTS.md', 'AGENTS.override.md', 'hooks.json', 'prompts', 'r
 export function codex(setup: Setup): Backend {
   const { command = ['codex'], ikwid } = setup;
 
-  async function invoke(place: SessionPlace, sandbox: Sandbox, args: string[], attended: boolean): Promise<Invocation> {
-    const files = { 'config.toml': await runSettings(setup) };
+  async function invoke(place: SessionPlace, sandbox: Sandbox, args: string[], turn?: Turn): Promise<Invocation> {
+    const files = { 'config.toml': await runSettings(setup, turn) };
     const layout = { from: codexDirectory(setup), settings: SETTINGS, history: 'sessions', files };
     const home = await createHome(layout, place, sandbox);
     const login = setup.provider ? [] : [lendLogin(setup, home, sandbox)];
@@ -24,7 +24,7 @@ export function codex(setup: Setup): Backend {
       mounts: [...home.mounts, ...login],
       hostPorts: [],
       async cleanUp() {
-        if (attended && login.length > 0) keepLogin(setup, home);
+        if (!turn && login.length > 0) keepLogin(setup, home);
         await home.remove();
       },
     };
@@ -39,26 +39,18 @@ export function codex(setup: Setup): Backend {
       needsLogin(setup) && savedTokens(setup).length === 0 ? noLoginMessage(setup, 'OPENAI_API_KEY') : undefined,
 
     async turn(request, sandbox) {
-      const invocation = await invoke(request, sandbox, ['app-server'], false);
-      const over = new AbortController();
-      const { prompt, resume } = request;
+      const invocation = await invoke(request, sandbox, ['app-server'], request);
       const directory = workspacePath(request, sandbox);
-      return {
-        ...invocation,
-        converse: converseWithCodex({ prompt, resume, directory, ikwid, signal: over.signal }),
-        async cleanUp() {
-          over.abort();
-          await invocation.cleanUp();
-        },
-      };
+      const { model, reasoningEffort } = setup;
+      return { ...invocation, converse: converseWithCodex({ ...request, directory, ikwid, model, reasoningEffort }) };
     },
 
     interactive(session, sandbox) {
       const confined = sandbox.kind === 'none' ? [] : ['--sandbox=danger-full-access'];
       const flags = ikwid ? ['--dangerously-bypass-approvals-and-sandbox'] : confined;
-      return invoke(session, sandbox, [...flags, ...session.args], true);
+      return invoke(session, sandbox, [...flags, ...session.args]);
     },
 
-    logIn: (place, sandbox) => invoke(place, sandbox, ['login', '--device-auth'], true),
+    logIn: (place, sandbox) => invoke(place, sandbox, ['login', '--device-auth']),
   };
 }

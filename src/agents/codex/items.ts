@@ -7,7 +7,7 @@ export function startedItem(item: Fields): AgentEvent[] {
     case 'commandExecution':
       return tool('Shell', text(item.command));
     case 'fileChange':
-      return tool('Edit', pluck(item.changes, 'path').join(', '));
+      return tool('Edit', filesIn(item));
     case 'mcpToolCall':
       return tool(`${text(item.server)}.${text(item.tool)}`, '');
     case 'webSearch':
@@ -33,6 +33,11 @@ export function finishedItem(item: Fields): AgentEvent[] {
     default:
       return [];
   }
+}
+
+export function filesIn({ changes }: Fields): string {
+  const paths = list(changes).flatMap((change) => [fields(change).path, fields(fields(change).kind).move_path]);
+  return paths.map(text).filter(Boolean).join(', ');
 }
 
 function pluck(entries: unknown, key: string): string[] {

@@ -1,33 +1,50 @@
-import type { AgentEvent } from '../agent.ts';
-import { askedNotice, NOBODY_TO_APPROVE, NOBODY_TO_ASK, refusedNotice } from '../approvals.ts';
-import { type Fields, fields, list, text } from '../json-lines.ts';
+import { answersTo, askedNotice, type Deciders, decide, NOBODY_TO_ASK, type ToolUse } from '../approvals.ts';
+import { type Fields, fields, text } from '../json-lines.ts';
+import { unwrapped } from './command.ts';
 
-const METHOD_NOT_FOUND = -32601;
+export interface Asking extends Deciders {
+  /** The files of an edit, which its approval names only by the item's id. */
+  filesOf(itemId: string): string;
+  /** Codex's refusals have no room for a reason, so a person's is sent after one. */
+  explain(message: string): void;
+}
 
-/** Every request gets a reply, since Codex waits for one. */
-export function answerRequest(
-  method: string,
-  params: Fields,
-  ikwid: boolean,
-): { reply: Fields; events?: AgentEvent[] } {
+/** The result for one of Codex's requests. Undefined for a kind that we do not serve. */
+export async function answerRequest(asking: Asking, method: string, params: Fields): Promise<Fields | undefined> {
+  async function allows(use: ToolUse): Promise<boolean> {
+    const verdict = await decide(asking, use);
+    if (!verdict.allow && asking.person?.permit) asking.explain(verdict.message);
+    return verdict.allow;
+  }
+  const decision = async (tool: string, detail: string): Promise<Fields> => ({
+    decision: (await allows({ tool, detail, confined: true })) ? 'accept' : 'decline',
+  });
+
   switch (method) {
     case 'item/commandExecution/requestApproval':
+      return decision('Bash', unwrapped(text(params.command)));
     case 'item/fileChange/requestApproval':
-      return { reply: { result: { decision: 'accept' } } };
-    case 'item/permissions/requestApproval':
-      return { reply: { result: { permissions: params.permissions, scope: 'turn' } } };
+      return decision('Edit', asking.filesOf(text(params.itemId)));
+    case 'item/permissions/requestApproval': {
+      const use = { tool: 'Permissions', detail: JSON.stringify(fields(params.permissions)), confined: true };
+      return { permissions: (await allows(use)) ? params.permissions : {}, scope: 'turn' };
+    }
     case 'item/tool/requestUserInput': {
-      const answers = list(params.questions).map((each) => [text(fields(each).id), { answers: [NOBODY_TO_ASK] }]);
-      return { reply: { result: { answers: Object.fromEntries(answers) } }, events: [askedNotice(params.questions)] };
+      const given = await answersTo(asking, params.questions);
+      const answers = given.map(([{ id }, answer = NOBODY_TO_ASK]) => [text(id), { answers: [answer] }]);
+      return { answers: Object.fromEntries(answers) };
     }
     case 'mcpServer/elicitation/request': {
-      const isApproval = Boolean(fields(params._meta).codex_approval_kind);
-      if (isApproval && ikwid) return { reply: { result: { action: 'accept', content: {} } } };
-      const tool = `a tool of the MCP server ${text(params.serverName)}`;
-      const notice = isApproval ? refusedNotice(tool) : askedNotice([{ question: params.message }]);
-      return { reply: { result: { action: 'decline' } }, events: [notice] };
+      const { codex_approval_kind, tool_name, tool_params } = fields(params._meta);
+      if (!codex_approval_kind) {
+        asking.tell(askedNotice([{ question: params.message }]));
+        return { action: 'decline' };
+      }
+      const name = text(tool_name) || /tool "([^"]+)"/.exec(text(params.message))?.[1] || 'tool';
+      const use = { tool: `mcp__${text(params.serverName)}__${name}`, detail: JSON.stringify(fields(tool_params)) };
+      return (await allows({ ...use, confined: false })) ? { action: 'accept', content: {} } : { action: 'decline' };
     }
     default:
-      return { reply: { error: { code: METHOD_NOT_FOUND, message: NOBODY_TO_APPROVE } } };
+      return undefined;
   }
 }

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { messageOf, UserError } from '../../errors.ts';
-import type { Setup } from '../backend.ts';
+import type { RunTools } from '../agent.ts';
+import type { Setup, Turn } from '../backend.ts';
 import { type Fields, fields } from '../json-lines.ts';
 import { readPlainFile } from '../login-files.ts';
 import { KEY_VARIABLE, withVersion } from '../provider.ts';
+import { LONGEST_CALL_MS, SERVER } from '../run-tools.ts';
 import { codexDirectory } from './login.ts';
 
 /** The endpoint that stands in for the saved login: the provider, or OpenAI's with a key from the variables. */
@@ -23,7 +25,7 @@ export function endpointEnv(setup: Setup): Record<string, string> {
 }
 
 /** A run's config.toml: the profile's own, with what a run needs laid over it. */
-export async function runSettings(setup: Setup): Promise<string> {
+export async function runSettings(setup: Setup, turn?: Turn): Promise<string> {
   const { parse, stringify } = await import('smol-toml');
   // Every repository is /workspace, so trust given to one would let them all run their hooks and servers.
   const { projects, ...own } = readSettings(setup, parse);
@@ -35,7 +37,15 @@ export async function runSettings(setup: Setup): Promise<string> {
     ...own,
     check_for_update_on_startup: false,
     cli_auth_credentials_store: 'file',
-    features: { ...fields(own.features), unbounded_connection_retries: false },
+    features: {
+      ...fields(own.features),
+      unbounded_connection_retries: false,
+      // A snapshot is a file with every variable in it, secrets too.
+      shell_snapshot: false,
+      ...(turn?.person && { default_mode_request_user_input: true }),
+    },
+    ...(turn?.tools && { mcp_servers: { ...fields(own.mcp_servers), [SERVER]: serverSettings(turn.tools) } }),
+    ...(setup.reasoningEffort && { model_reasoning_effort: setup.reasoningEffort }),
     ...(setup.model && { model: setup.model }),
     ...(setup.env.OPENAI_BASE_URL && { openai_base_url: setup.env.OPENAI_BASE_URL }),
     ...(endpoint && {
@@ -51,6 +61,16 @@ export async function runSettings(setup: Setup): Promise<string> {
       },
     }),
   });
+}
+
+function serverSettings({ command: [command, ...args], variables }: RunTools): Fields {
+  return {
+    command,
+    args,
+    env_vars: variables,
+    default_tools_approval_mode: 'approve',
+    tool_timeout_sec: LONGEST_CALL_MS / 1000,
+  };
 }
 
 function settingsFile(setup: Setup): string {

@@ -2,11 +2,13 @@ import { join } from 'node:path';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Invocation, SessionPlace } from '../agent.ts';
 import type { Backend, Setup } from '../backend.ts';
+import { briefedPrompt } from '../custom.ts';
 import { createHome } from '../home.ts';
 import { text } from '../json-lines.ts';
 import { lendFile, takeFileBack } from '../lend-file.ts';
 import { entryAt, noLoginMessage, readJsonFile } from '../login-files.ts';
 import { refuseToLoad } from '../refusal.ts';
+import { SERVER } from '../run-tools.ts';
 import { secretValues } from '../secrets.ts';
 import { converseWithGemini } from './conversation.ts';
 import { authType, GOOGLE_LOGIN, runSettings, SETTINGS_FILE, variablesOf } from './settings.ts';
@@ -15,8 +17,8 @@ const SETTINGS = 'GEMINI.md agents commands google_accounts.json installation_id
 const CREDENTIALS = '.gemini/oauth_creds.json';
 const REPOSITORY_VARIABLES = '.gemini/.env';
 
-// The lowest priority, so that the profile's own rules come first.
-const NO_MCP_TOOLS = '[[rule]]\ntoolName = "*"\nmcpName = "*"\ndecision = "deny"\npriority = 0\n';
+// The lowest priorities, so that the profile's own rules come first.
+const NO_MCP_TOOLS = mcpRule('*', 'deny', 0) + mcpRule(SERVER, 'allow', 1);
 
 /** Gemini CLI. The profile's folder is laid out as its home. */
 export function gemini(setup: Setup): Backend {
@@ -62,13 +64,14 @@ export function gemini(setup: Setup): Backend {
         ? noLoginMessage(setup, 'GEMINI_API_KEY')
         : undefined,
 
-    async turn({ prompt, resume, ...place }, sandbox) {
-      const hasVariables = entryAt(join(place.workspace, REPOSITORY_VARIABLES));
+    async turn(turn, sandbox) {
+      const { resume, tools } = turn;
+      const hasVariables = entryAt(join(turn.workspace, REPOSITORY_VARIABLES));
       if (hasVariables && !ikwid) return refuseToLoad('Gemini CLI', [REPOSITORY_VARIABLES]);
       // In any other mode it refuses a command such as `rm -rf`, whatever a policy says.
       const args = ['--output-format=stream-json', '--approval-mode=yolo', '--skip-trust', ...modelFlag];
       if (resume) args.push(`--resume=${resume}`);
-      const invocation = await invoke(place, sandbox, runSettings(setup, authType(setup), false), args);
+      const invocation = await invoke(turn, sandbox, runSettings(setup, authType(setup), false, tools), args);
       const home = invocation.env.GEMINI_CLI_HOME;
       const policies = ikwid ? [] : [`--policy=${home}/.gemini/policies`, `--policy=${home}/no-mcp-tools.toml`];
       return {
@@ -76,7 +79,7 @@ export function gemini(setup: Setup): Backend {
         command: [...invocation.command, ...policies],
         // Settings are read before --skip-trust takes effect, which leaves out the repository's. A relaunch would read them.
         env: { ...invocation.env, GEMINI_CLI_NO_RELAUNCH: 'true' },
-        converse: converseWithGemini(prompt),
+        converse: converseWithGemini(briefedPrompt(turn)),
       };
     },
 
@@ -89,4 +92,8 @@ export function gemini(setup: Setup): Backend {
     logIn: (place, sandbox) =>
       invoke(place, sandbox, runSettings(setup, GOOGLE_LOGIN, true), ['--skip-trust', '--prompt-interactive=/quit']),
   };
+}
+
+function mcpRule(server: string, decision: string, priority: number): string {
+  return `[[rule]]\ntoolName = "*"\nmcpName = "${server}"\ndecision = "${decision}"\npriority = ${priority}\n`;
 }

@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import stripJsonComments from 'strip-json-comments';
 import { UserError } from '../../errors.ts';
+import type { RunTools } from '../agent.ts';
 import type { Setup } from '../backend.ts';
 import { type Fields, fields, parseFields, text } from '../json-lines.ts';
 import { readPlainFile } from '../login-files.ts';
+import { LONGEST_CALL_MS, SERVER } from '../run-tools.ts';
 
 export const SETTINGS_FILE = '.gemini/settings.json';
 export const GOOGLE_LOGIN = 'oauth-personal';
@@ -28,7 +30,7 @@ export function authType(setup: Setup): string {
 }
 
 /** A run's settings.json: the profile's own, with what a run needs laid over it. */
-export function runSettings(setup: Setup, selectedType: string, attended: boolean): string {
+export function runSettings(setup: Setup, selectedType: string, attended: boolean, tools?: RunTools): string {
   const own = profileSettings(setup);
   const security = fields(own.security);
   return JSON.stringify({
@@ -36,6 +38,7 @@ export function runSettings(setup: Setup, selectedType: string, attended: boolea
     general: { ...fields(own.general), enableAutoUpdate: false, enableAutoUpdateNotification: false },
     // Its own sandbox cannot be nested in ours.
     tools: { ...fields(own.tools), sandbox: false },
+    ...(tools && { mcpServers: { ...fields(own.mcpServers), [SERVER]: serverSettings(tools) } }),
     security: {
       ...security,
       auth: { ...fields(security.auth), selectedType },
@@ -44,6 +47,12 @@ export function runSettings(setup: Setup, selectedType: string, attended: boolea
     },
     ...(!attended && { advanced: { ...fields(own.advanced), ignoreLocalEnv: true } }),
   });
+}
+
+/** It hides variables that look secret from a server, unless its settings name them. */
+function serverSettings({ command: [command, ...args], variables }: RunTools): Fields {
+  const env = Object.fromEntries(variables.map((name) => [name, `$${name}`]));
+  return { command, args, env, trust: true, timeout: LONGEST_CALL_MS };
 }
 
 function profileSettings({ loginDirectory }: Setup): Fields {

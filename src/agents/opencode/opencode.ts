@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Invocation, SessionPlace } from '../agent.ts';
 import type { Backend, Setup } from '../backend.ts';
+import { briefedPrompt } from '../custom.ts';
 import { createHome, workspacePath } from '../home.ts';
 import { type Fields, fields, text } from '../json-lines.ts';
 import { lendFile } from '../lend-file.ts';
@@ -27,7 +28,7 @@ const HEADLESS = ['run', '--format=json', '--title=vp', '--print-logs', '--log-l
 
 /** opencode. The profile's folder is laid out as its home. */
 export function opencode(setup: Setup): Backend {
-  const { command = ['opencode'], loginDirectory, provider, model, ikwid } = setup;
+  const { command = ['opencode'], loginDirectory, provider, model, reasoningEffort, ikwid } = setup;
   const flags = [...modelFlag(setup), ...(ikwid ? ['--auto'] : [])];
 
   function tokens(): string[] {
@@ -78,10 +79,17 @@ export function opencode(setup: Setup): Backend {
     async turn(request, sandbox) {
       const plugins = ikwid ? [] : repositoryPlugins(request.workspace);
       if (plugins.length > 0) return refuseToLoad('opencode', plugins);
-      const args = [...HEADLESS, ...flags, ...(request.resume ? [`--session=${request.resume}`] : [])];
-      const invocation = await invoke(request, sandbox, args, unattendedSettings(workspacePath(request, sandbox)));
+      const args = [
+        ...HEADLESS,
+        ...flags,
+        ...(reasoningEffort ? [`--variant=${reasoningEffort}`] : []),
+        ...(request.resume ? [`--session=${request.resume}`] : []),
+        ...(request.forkFrom ? ['--fork'] : []),
+      ];
+      const settings = unattendedSettings(workspacePath(request, sandbox), request.tools);
+      const invocation = await invoke(request, sandbox, args, settings);
       const env = { ...invocation.env, OPENCODE_DISABLE_PROJECT_CONFIG: '1' };
-      return { ...invocation, env, converse: converseWithOpencode(request.prompt) };
+      return { ...invocation, env, converse: converseWithOpencode(briefedPrompt(request)) };
     },
 
     interactive: (session, sandbox) => invoke(session, sandbox, [...session.args, ...flags]),

@@ -1,10 +1,12 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../errors.ts';
+import type { RunTools } from '../agent.ts';
 import type { Setup } from '../backend.ts';
 import type { Fields } from '../json-lines.ts';
 import { entryAt, readPlainFile } from '../login-files.ts';
 import { KEY_VARIABLE, withVersion } from '../provider.ts';
+import { LONGEST_CALL_MS, SERVER } from '../run-tools.ts';
 
 const CONFIG_FILES = ['opencode.json', 'opencode.jsonc'];
 const CONFIG_FOLDERS = 'agent agents command commands plugin plugins skill skills themes tool tools'.split(' ');
@@ -38,12 +40,13 @@ export function providerSettings({ provider, model = '' }: Setup): Fields {
 }
 
 /** `workspace` is the path that the run sees. */
-export function unattendedSettings(workspace: string): Fields {
+export function unattendedSettings(workspace: string, tools?: RunTools): Fields {
   return {
     // Leaving out the repository's config also drops its AGENTS.md.
     instructions: [`${workspace}/AGENTS.md`],
     // The tools of MCP servers are named SERVER_TOOL. What is asked for is refused, unless --auto is given.
-    permission: { '*_*': 'ask', external_directory: 'allow', read: 'allow' },
+    permission: { '*_*': 'ask', [`${SERVER}_*`]: 'allow', external_directory: 'allow', read: 'allow' },
+    ...(tools && { mcp: { [SERVER]: { type: 'local', command: tools.command, timeout: LONGEST_CALL_MS } } }),
     experimental: { continue_loop_on_deny: true },
     // The worktree's branch already records every change.
     snapshot: false,

@@ -1,10 +1,22 @@
-import { UserError } from '../errors.ts';
-import type { Backend, Setup } from './backend.ts';
-import { converseWithClaude } from './claude/conversation.ts';
-import { plainInvocation } from './custom.ts';
-import script from './stub.sh';
+import { UserError } from '../../errors.ts';
+import type { Backend, Setup } from '../backend.ts';
+import { type ClaudeTurn, converseWithClaude } from '../claude/conversation.ts';
+import { answerRequest } from '../claude/requests.ts';
+import { plainInvocation } from '../custom.ts';
+import { openHistory } from '../home.ts';
+import { fields, text } from '../json-lines.ts';
+import protocol from './protocol.sh';
+import scripts from './scripts.sh';
 
-const SCRIPTS = ['report-and-finish', 'ask-then-finish', 'permission-then-finish', 'crash', 'hang', 'usage-limit'];
+const SCRIPTS = [
+  'report-and-finish',
+  'ask-then-finish',
+  'permission-then-finish',
+  'steer-then-finish',
+  'crash',
+  'hang',
+  'usage-limit',
+];
 const FEEDBACK = 'The stub wants one more line.';
 
 /** A scripted stand-in for Claude Code, for trying things without spending a run. */
@@ -18,16 +30,26 @@ export function stub({ env, ikwid }: Setup): Backend {
     program: 'sh',
     defaultImage: 'vibepod/claude:latest',
     reports: 'cost',
-    turn: async ({ prompt, resume }) => ({
-      ...plainInvocation(['sh', '-c', script, 'stub'], {
+    async turn(turn, sandbox) {
+      const { prompt, resume, forkFrom, tools } = turn;
+      const history = openHistory(turn);
+      const invocation = plainInvocation(['sh', '-c', protocol + scripts, 'stub', ...(tools?.command ?? [])], {
         VP_STUB_SCRIPT: /^[ \t]*stub:[ \t]*([\w-]{1,64})[ \t]*$/im.exec(prompt)?.[1]?.toLowerCase() ?? usual,
         VP_STUB_SCRIPTS: SCRIPTS.join(', '),
         VP_STUB_VERDICT: verdictFor(prompt),
         VP_STUB_EXIT: setting('VP_STUB_EXIT'),
-        VP_STUB_SESSION: resume ?? crypto.randomUUID(),
-      }),
-      converse: converseWithClaude(prompt, ikwid),
-    }),
+        VP_STUB_SESSION: resume && !forkFrom ? resume : crypto.randomUUID(),
+        VP_STUB_RESUMED: resume ? '1' : '',
+        VP_STUB_HISTORY: `${sandbox.pathOf(history)}/stub`,
+        VP_STUB_TOOLS: tools ? '1' : '',
+      });
+      const answer: ClaudeTurn['answer'] = async (deciders, request) =>
+        request.subtype === 'call_tool'
+          ? tools?.call(text(request.tool_name), fields(request.input))
+          : answerRequest(deciders, request);
+      const converse = converseWithClaude({ ...turn, ikwid, resumed: false, answer });
+      return { ...invocation, mounts: [history], converse };
+    },
     async interactive() {
       throw new UserError('The stub has no terminal interface. Try it with: vp board work --agent stub');
     },
