@@ -8,6 +8,8 @@ export async function timeRoutes({ send, call, login }) {
   for (let round = 0; round < ROUNDS; round++) await tour(round);
   const toured = [...times.keys()].map((line) => line.split('?')[0].replace(/{\w+}/g, '{}'));
   for (const [path, methods] of Object.entries((await call('GET /openapi.json')).paths)) {
+    // These have suites of their own.
+    if (/^\/api\/(handoffs|requests|permission-rules)/.test(path)) continue;
     const missing = Object.keys(methods).find(
       (method) => !toured.includes(`${method.toUpperCase()} ${path.replace(/{\w+}/g, '{}')}`),
     );
@@ -84,6 +86,29 @@ export async function timeRoutes({ send, call, login }) {
     await go('POST /api/board/{card}/accept');
     await go('POST /api/board/{card}/accept/claim', { assignee });
     await go('POST /api/board/{card}/accept/result', { assignee, outcome: 'released' });
+
+    const machine = { projectId: 'VP', key: 'k'.repeat(43), name: 'box', agents: ['bench'] };
+    const sync = (more) =>
+      go('POST /api/machines/sync', { ...machine, workspaces: [{ name: 'app', path: '/app', busy: false }], ...more });
+    const order = { projectId: 'VP', machine: 'box', workspace: 'app' };
+    await go('POST /api/auth/login', login);
+    await sync();
+    names.run = (await go('POST /api/runs', { ...order, agent: 'bench', prompt: 'A prompt' }, true)).item.id;
+    names.action = (await go('POST /api/workspace-actions', { ...order, action: 'show' }, true)).item.id;
+    const begun = { id: names.run, runId: names.run, sessionId: names.run, status: 'running' };
+    await sync({ runs: [begun], results: [{ id: names.action, ok: true, text }] });
+    await go('POST /api/runs/{run}/transcript', { key: machine.key, from: '0-0', to: `0-${text.length}`, text });
+    const { item: next } = await go('POST /api/runs/{run}/messages', { prompt: 'More' }, true);
+    await go('POST /api/runs/{run}/cancel', {}, true);
+    await sync({ runs: [names.run, next.id].map((id) => ({ id, status: 'cancelled' })) });
+    for (const path of [
+      'machines?projectId=VP',
+      'runs?projectId=VP',
+      'runs/{run}',
+      'runs/{run}/transcript',
+      'workspace-actions/{action}',
+    ])
+      await go(`GET /api/${path}`, undefined, true);
 
     const reads = [
       ...['health', 'mcp-info', 'projects', 'projects/{project}/automation', 'workers/{worker}'],

@@ -35,6 +35,9 @@ async function furnished() {
     ...{ score: 1, reason: 'x', dependsOnId: '1', dependsOnIds: [], verdict: 'released', outcome: 'failed' },
     ...{ id: 'run', startedAt: card.createdAt, sequence: 1, text: PRIVATE, headSha: 'abcd', truncated: false },
   };
+  Object.assign(fields, { branch: PRIVATE, head: 'a'.repeat(40), tree: 'b'.repeat(40), files: 1, machine: PRIVATE });
+  Object.assign(fields, { bytes: 1, sha256: 'c'.repeat(64), data: 'eA==' });
+  const { item: handoff } = await ok('POST /api/handoffs', fields);
   const piece = { ...fields, kind: 'agent', status: 'running' };
   await ok('POST /api/ideas/VP-1/transcripts', piece);
   await ok('PUT /api/ideas/VP-1/diff', fields);
@@ -52,6 +55,8 @@ async function furnished() {
     token: 'x',
     run: run.id,
     action: action.id,
+    handoff: handoff.id,
+    part: '0',
   };
   const spellings = [
     { ...names, project: 'vp', task: 'VP-1', card: 'VP-1' },

@@ -1,40 +1,11 @@
 // The page in real Chromium, served by a real `vp board serve`.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { PASSWORD, served } from '../server/served.js';
 import { scratch } from '../support/scratch.js';
 import { workshop } from '../support/workshop.js';
-import { launchChromium } from './chromium.js';
-
-let browser;
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterAll(() => browser.close());
-
-/** Each visit also holds that the page asks no other origin for anything, and breaks no rule of its policy. */
-async function visit(address, options) {
-  const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, ...options });
-  const page = await context.newPage();
-  const [origins, faults] = [new Set(), []];
-  context.on('request', (request) => origins.add(new URL(request.url()).origin));
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
-  onTestFinished(async () => {
-    await context.close();
-    expect([[...origins], faults]).toEqual([[new URL(address).origin], []]);
-  });
-  await page.goto(address);
-  const column = (name) => page.getByRole('region', { name, exact: true });
-  return {
-    page,
-    column,
-    tile: (name, key) => column(name).locator(`#card-${key}`),
-    press: (name) => page.getByRole('button', { name, exact: true }).click(),
-    sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
-  };
-}
+import { browser, visit } from './visit.js';
 
 async function board(options) {
   const server = await served();

@@ -11,7 +11,7 @@ export function Tile({
   isHeld,
   ...handlers
 }: { card: BoardCard; worker?: Worker } & CardHandlers): VNode {
-  const note = card.question ?? card.blockedReason ?? card.accept?.error;
+  const note = card.question ?? card.blockedReason ?? card.accept?.error ?? worker?.statusReason;
   return (
     <a
       id={`card-${card.key}`}

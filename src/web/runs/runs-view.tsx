@@ -37,7 +37,7 @@ export function RunsView(view: View): VNode {
   );
   return (
     <>
-      <Frame {...view} buttons={start} waiting={runs.filter(({ status }) => status === 'waiting').length} error={error}>
+      <Frame {...view} buttons={start} error={error}>
         {value && machines && (
           <div class="sheaf">
             <div class="overview">

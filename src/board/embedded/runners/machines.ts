@@ -44,15 +44,16 @@ export function requireWorkspace({ name, workspaces }: Machine, wanted: string):
 export function noteMachine(store: Store, projectId: string, report: Report, local: boolean): string {
   const { agents, workspaces, sessions } = report;
   const id = machineIdOf(report.key);
-  const taken = store
-    .all<{ name: string }>('SELECT name FROM machines WHERE projectId = ? AND id != ?', projectId, id)
-    .map(({ name }) => fold(name));
+  const state = [JSON.stringify({ agents, workspaces, sessions }), Number(report.leaving ?? false), timestamp()];
+  // An upsert would override the REPLACE in the table's triggers.
+  const known = 'UPDATE machines SET about = ?, signedOff = ?, lastSeenAt = ? WHERE projectId = ? AND id = ?';
+  if (store.run(known, ...state, projectId, id) > 0) return id;
+  const taken = listMachines(store, projectId).map(({ name }) => fold(name));
   let name = report.name;
   for (let number = 2; taken.includes(fold(name)); number++) name = `${report.name}-${number}`;
-  const sql = `INSERT INTO machines (projectId, id, name, about, local, signedOff, lastSeenAt) VALUES (?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT DO UPDATE SET about = excluded.about, signedOff = excluded.signedOff, lastSeenAt = excluded.lastSeenAt`;
-  const about = JSON.stringify({ agents, workspaces, sessions });
-  store.run(sql, projectId, id, name, about, Number(local), Number(report.leaving ?? false), timestamp());
+  const sql =
+    'INSERT INTO machines (about, signedOff, lastSeenAt, projectId, id, name, local) VALUES (?, ?, ?, ?, ?, ?, ?)';
+  store.run(sql, ...state, projectId, id, name, Number(local));
   return id;
 }
 

@@ -1,0 +1,188 @@
+// Real daemons with homes of their own, a real served board, and a terminal on a third machine.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { consoleRig, meddler } from '../support/console.js';
+import { COMMIT, workshop } from '../support/workshop.js';
+
+// Each start of the agent adds a line to this file.
+const startsOf = (machine) => machine.read('starts').length;
+
+test('a terminal sees the machines, and starts, follows, continues and cancels runs on one', async () => {
+  const { terminal, runner, online, reaches, until } = await consoleRig();
+  const far = await runner();
+  const gate = far.gate();
+  far.setScript(
+    `grep -o 'Say [a-z]*'; ${gate.wait}; echo x >> work.txt; git add -A; git commit -qm Work; echo Finished`,
+  );
+  const daemon = far.daemon();
+  const [{ name }] = await online();
+  expect(await terminal.ok(['console', 'machines'])).toMatch(/ online +app +clean +main +.*mine/);
+
+  const start = ['console', 'start', '--agent', 'mine'];
+  const first = terminal.start([...start, '--branch', 'greeting', '--follow', 'Say hello']);
+  await first.until(/^Say hello$/m);
+  await until('machines?projectId=VP', ({ items }) => items[0].workspaces[0].busy);
+  const queued = await terminal.json([...start, '--machine', name, 'Say never']);
+  await until(`runs/${queued.id}`, ({ item }) => item.runId && /no free workspace/i.test(item.detail));
+  expect(await terminal.ok(['console', 'runs'])).toMatch(/queued .*no free workspace.*\n.*running .*Say hello/i);
+  await terminal.ok(['console', 'cancel', queued.id.slice(0, 6)]);
+  await reaches(queued, 'cancelled');
+  gate.open();
+  expect(await first.done).toMatchObject({ code: 0, stdout: expect.stringContaining('Finished') });
+  expect(far.g('log', '--format=%s', 'greeting')).toBe('Work\nStart');
+
+  const [, done] = await terminal.json(['console', 'runs']);
+  expect(await terminal.ok(['console', 'logs', done.id])).toBe(await far.cli(['task', 'logs', done.runId]));
+  const second = terminal.start(['console', 'send', done.id, '--follow', '--message-file', '-'], { input: 'Say more' });
+  await second.until(/^Say more$/m);
+  const [continued] = await terminal.json(['console', 'runs']);
+  expect(continued.sessionId).toBe(done.sessionId);
+  await terminal.ok(['console', 'cancel', continued.id]);
+  expect(await second.done).toMatchObject({ code: 1, stderr: expect.stringContaining('was cancelled') });
+  expect(startsOf(far)).toBe(2);
+
+  daemon.child.kill('SIGTERM');
+  await until('machines?projectId=VP', ({ items }) => items[0].status === 'offline');
+});
+
+test("a dirty checkout is refused with its files, a worker's token is refused, and a machine's own tasks stay there", async () => {
+  const { server, terminal, runner, online, start, ended, get } = await consoleRig();
+  const far = await runner({ script: 'echo Done' });
+  far.write(join(far.repo, 'notes.txt'), 'Mine\n');
+  far.daemon();
+  const [{ name }] = await online();
+  await far.cli(['task', 'create', '--agent', 'mine', '--sync', '--message', 'A private matter']);
+  expect(await ended(await start())).toMatchObject({ status: 'failed', detail: expect.stringContaining('notes.txt') });
+  const allowed = await ended(await start({ allowDirty: true }));
+  expect(allowed.status).toBe('completed');
+  expect((await get(`runs/${allowed.id}/transcript`)).text).toContain('notes.txt');
+  expect((await get('runs?projectId=VP')).items.map(({ prompt }) => prompt)).toEqual(['Work', 'Work']);
+
+  const refused = await far.vp(['console', 'start', '--agent', 'mine', 'Work']);
+  expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining('--person')]);
+  const act = (...args) => terminal.vp(['console', 'workspace', ...args, name, 'app']);
+  expect((await act('show')).stdout).toContain('notes.txt');
+  expect((await act('reset')).stderr).toContain('--yes');
+  expect((await act('commit', '-m', 'Keep the notes')).code).toBe(0);
+  expect(far.g('show', 'HEAD:notes.txt')).toBe('Mine');
+  expect(JSON.stringify(server.store.all('SELECT * FROM machines'))).not.toContain('private');
+});
+
+test('each order is carried out once, when every other reply is lost and the daemon is killed as it hears', async () => {
+  const rig = await consoleRig();
+  let [count, daemon] = [0];
+  const killedAt = new Set();
+  const url = await meddler(rig.server.url, async ({ runs = [], results = [] }, reply) => {
+    const news = [...results, ...runs.filter(({ finishedAt }) => finishedAt)].find(({ id }) => !killedAt.has(id));
+    if (!news) return count++ % 2 === 0 && reply;
+    killedAt.add(news.id);
+    daemon.child.kill('SIGKILL');
+    await daemon.done;
+    daemon = far.daemon();
+    // The next daemon is handed the same order again, as if the board had never heard.
+    const reopen = [
+      'machine_runs SET runId = NULL, finishedAt = NULL, status = ?',
+      'machine_actions SET text = NULL, status = ?',
+    ];
+    rig.server.store.run(`UPDATE ${reopen[0]} WHERE id = ?`, 'queued', news.id);
+    rig.server.store.run(`UPDATE ${reopen[1]} WHERE id = ?`, 'taken', news.id);
+    far.write(join(far.repo, 'newer.txt'), 'Newer work\n');
+  });
+  const far = await rig.runner({ url, script: `seq 60000; ${COMMIT}` });
+  daemon = far.daemon();
+  const [{ name }] = await rig.online();
+  const settled = (path) =>
+    rig.until(
+      path,
+      ({ item }) =>
+        killedAt.has(item.id) && far.g('status', '-s') && ['completed', 'done', 'failed'].includes(item.status) && item,
+    );
+
+  const run = await settled(`runs/${(await rig.start()).id}`);
+  expect([run.status, startsOf(far)]).toEqual(['completed', 1]);
+  expect(await rig.terminal.ok(['console', 'logs', run.id])).toBe(await far.cli(['task', 'logs', run.runId]));
+
+  const action = await rig.post('workspace-actions', { machine: name, workspace: 'app', action: 'stash' });
+  expect((await settled(`workspace-actions/${action.id}`)).status).toBe('done');
+  expect(far.g('stash', 'list').split('\n')).toHaveLength(1);
+  expect(readFileSync(join(far.repo, 'newer.txt'), 'utf8')).toBe('Newer work\n');
+});
+
+test('a run whose daemon is killed fails when the next one starts, and is not run again', async () => {
+  const { runner, online, start, reaches, ended } = await consoleRig();
+  const far = await runner();
+  const gate = far.gate();
+  far.setScript(`echo Started; ${gate.wait}`);
+  const daemon = far.daemon();
+  await online();
+  const run = await start();
+  await Promise.all([gate.reached(), reaches(run, 'running')]);
+  daemon.child.kill('SIGKILL');
+  await daemon.done;
+  far.daemon();
+  expect(await ended(run)).toMatchObject({ status: 'failed', detail: expect.stringContaining('died') });
+  expect(startsOf(far)).toBe(1);
+});
+
+test('the daemon refuses what no board may order, whatever its board sends', async () => {
+  const rig = await consoleRig();
+  const tricks = [
+    [{ sandbox: 'none' }, 'cannot set sandbox'],
+    [{ mounts: ['/:rw'], env: { A: 'b' } }, 'cannot set mounts, env'],
+    [{ launch: { sandbox: 'none' } }, 'cannot set launch'],
+    [{ agent: '/bin/sh' }, 'no agent "/bin/sh"'],
+    [{ workspace: '/etc' }, 'lends no workspace "/etc"'],
+    [{ branch: 'a..b' }, 'Git does not take'],
+    [{ kind: 'command' }, 'The order is refused'],
+  ];
+  let trick;
+  const url = await meddler(rig.server.url, (_, reply) => ({
+    ...reply,
+    orders: reply.orders?.map((order) => ({ ...order, ...trick })),
+  }));
+  const far = await rig.runner({ url, script: 'echo Done' });
+  const unregistered = far.repository('other');
+  far.write(join(unregistered, 'notes.txt'), 'Mine\n');
+  far.daemon();
+  const [{ name: machine }] = await rig.online();
+  await far.cli(['task', 'create', '--agent', 'mine', '--sync', '--message', 'A private matter']);
+  const [{ sessionId }] = (await far.json(['task', 'list'], { cwd: far.repo })).filter(({ kind }) => kind === 'agent');
+  tricks.push([{ kind: 'message', agent: undefined, session: sessionId }, 'that the board may continue']);
+  for (const [fields, reason] of tricks) {
+    trick = fields;
+    expect(await rig.ended(await rig.start({ machine }))).toMatchObject({
+      status: 'failed',
+      detail: expect.stringContaining(reason),
+    });
+  }
+  trick = { workspace: unregistered };
+  const reset = await rig.post('workspace-actions', { machine, workspace: 'app', action: 'reset' });
+  expect(await rig.result(reset)).toMatchObject({
+    status: 'failed',
+    text: expect.stringContaining('lends no workspace'),
+  });
+  expect([startsOf(far), far.git(unregistered, 'status', '-s')]).toEqual([1, '?? notes.txt']);
+});
+
+test("the board's own machine shows its tasks, and its daemon starts when an order needs it", async () => {
+  const shop = await workshop({ script: 'echo Done here' });
+  onTestFinished(() => shop.vp(['daemon', 'stop']));
+  const { until, start, ended, get } = await consoleRig({ machine: shop });
+  await shop.cli(['workspace', 'add', '--project', 'VP']);
+  await shop.cli(['task', 'create', '--agent', 'mine', '--sync', '--message', 'In the background']);
+  const task = await until('runs?projectId=VP', ({ items }) => items.find(({ status }) => status === 'completed'));
+  expect([task.prompt, (await get(`runs/${task.id}/transcript`)).text]).toEqual([
+    'In the background',
+    expect.stringContaining('Done here'),
+  ]);
+
+  await shop.cli(['daemon', 'stop']);
+  await until('machines?projectId=VP', ({ items }) => items[0].status === 'asleep');
+  expect((await ended(await start())).status).toBe('completed');
+  expect(await shop.cli(['console', 'start', '--project', 'VP', '--agent', 'mine', '--follow', 'Again'])).toContain(
+    'Done here',
+  );
+  await shop.cli(['task', 'rm', task.runId]);
+  expect((await get('runs?projectId=VP')).items.map(({ prompt }) => prompt)).toEqual(['Again', 'Work']);
+});
