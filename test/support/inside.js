@@ -4,13 +4,14 @@ import { COMMIT } from './workshop.js';
 
 /**
  * Starts a run of `mine` on a `workshop()`: by default a new card's, else the one that `begin` starts.
- * `sh(script)` runs in its sandbox, and gives `{ code, stdout, stderr }`. `leave()` lets it commit and end.
+ * `sh(script)` runs in its sandbox, and gives `{ code, stdout, stderr }`. Descriptor 7 leads to the transcript.
+ * `leave()` lets it commit and end.
  */
 export async function inside(shop, { name = 'inside', begin = () => workOneCard(shop) } = {}) {
   const gate = shop.gate(name);
   const at = `"$SHARED/${name}"`;
   const step = `sh ${at}.sh >${at}.out 2>${at}.err </dev/null; echo $? >${at}.code`;
-  shop.setScript(`{ while ${gate.wait}; [ -s ${at}.sh ]; do ${step}; done; ${COMMIT}; exit; }`);
+  shop.setScript(`{ exec 7>&1; while ${gate.wait}; [ -s ${at}.sh ]; do ${step}; done; ${COMMIT}; exit; }`);
   const { worker } = await begin();
   const reached = () => Promise.race([gate.reached(), worker?.done.then(endedEarly) ?? new Promise(() => {})]);
   await reached();

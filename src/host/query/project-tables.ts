@@ -12,5 +12,13 @@ export const PROJECT_TABLES: Record<string, { where: string; without?: string[] 
   reviews: { where: OF_TASK },
   reports: { where: OF_TASK },
   workers: { where: `projectId = ${PROJECT}` },
-  runs: { where: OURS },
+  runs: { where: OURS, without: ['launch'] },
+  messages: { where: `runId IN (SELECT id FROM store.runs WHERE ${OURS})`, without: ['spec'] },
+  sessions: { where: OURS, without: ['launch'] },
+  presets: { where: `project IS NULL OR ${OURS}` },
+  // A person's definition may hold a command line of the host.
+  triggers: { where: OURS, without: ['definition'] },
+  firings: { where: `triggerId IN (SELECT id FROM store.triggers WHERE ${OURS})`, without: ['outbox'] },
+  requests: { where: OURS },
+  workspaces: { where: OURS },
 };

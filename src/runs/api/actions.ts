@@ -12,7 +12,6 @@ export interface Actions {
 }
 
 export function actionsOf(services: RunServices, allowance: Allowance): Actions {
-  const propose = services.propose?.bind(services);
   return {
     current: async () => JSON.stringify(await services.current(), null, 2),
     async report({ kind, text }) {
@@ -24,11 +23,6 @@ export function actionsOf(services: RunServices, allowance: Allowance): Actions 
       allowance.spend('questions');
       return (await services.ask(question)) ?? NO_ANSWER;
     },
-    propose:
-      propose &&
-      (async (card) => {
-        allowance.spend('proposals');
-        return propose(card);
-      }),
+    propose: services.propose?.bind(services),
   };
 }

@@ -12,7 +12,6 @@ const MOST = {
   'progress reports': 500,
   'final reports': 20,
   questions: 50,
-  proposals: 20,
 };
 
 /** Counts what one run has asked for. */

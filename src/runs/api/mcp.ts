@@ -1,4 +1,4 @@
-import { PassThrough } from 'node:stream';
+import { PassThrough, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
@@ -15,7 +15,14 @@ const INVALID_REQUEST = -32600;
 export async function serveMcp(grant: Grant, wire: Wire): Promise<undefined> {
   const admitted = new PassThrough();
   await wire.send({ bridge: true });
-  const transport = new StdioServerTransport(admitted, wire.socket);
+  // Given the socket itself, the library would wait for ever to write its last message to a client that has gone.
+  const replies = new Writable({
+    write(bytes, _encoding, done) {
+      wire.write(bytes);
+      done();
+    },
+  });
+  const transport = new StdioServerTransport(admitted, replies);
   const served = serveStdio(() => serverOf(grant), { transport, maxSubscriptions: 4 });
   try {
     // One message a turn of the event loop, and none while replies go unread, so that heartbeats keep their time.
@@ -27,7 +34,7 @@ export async function serveMcp(grant: Grant, wire: Wire): Promise<undefined> {
     }
   } catch (error) {
     const refusal = { jsonrpc: '2.0', id: null, error: { code: INVALID_REQUEST, message: messageOf(error) } };
-    if (wire.socket.writable) wire.socket.write(`${JSON.stringify(refusal)}\n`);
+    wire.write(`${JSON.stringify(refusal)}\n`);
   }
   await served.close();
 }

@@ -51,8 +51,12 @@ export class Wire {
     });
   }
 
+  write(data: string | Buffer): void {
+    if (this.socket.writable) this.socket.write(data);
+  }
+
   send(frame: Frame): Promise<void> {
-    if (this.socket.writable) this.socket.write(`${JSON.stringify(frame)}\n`);
+    this.write(`${JSON.stringify(frame)}\n`);
     return this.drained();
   }
 }

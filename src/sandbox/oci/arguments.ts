@@ -27,16 +27,22 @@ export function stateLabel(stateDirectory: string): string {
 }
 
 /** The arguments of `run` that every container of ours gets. */
-export function confinement({ engine, traits, account, stateDirectory }: Yard, owner: string): string[] {
+export function confinement(yard: Yard, owner: string): string[] {
+  const { engine, traits, account, stateDirectory } = yard;
   return [
     ...['--rm', '--interactive', '--pull=never', '--log-driver=none', '--no-healthcheck'],
     ...['--label', stateLabel(stateDirectory), '--label', `${OWNER_LABEL}=${owner}`],
     ...[`--user=${account.uid}:${account.gid}`, '--cap-drop=ALL', '--security-opt=no-new-privileges'],
     // The alternative under SELinux is to relabel the user's own files, which would outlast the run.
     '--security-opt=label=disable',
-    ...(engine.kind === 'docker' ? ['--userns=host'] : ['--detach-keys=', '--http-proxy=false']),
+    ...(engine.kind === 'docker' ? ['--userns=host'] : [detachKeys(yard), '--http-proxy=false']),
     ...(engine.kind === 'podman' && traits.rootless ? ['--userns=keep-id'] : []),
   ];
+}
+
+/** Only a local Podman can turn detaching off, and the default keys would swallow Ctrl+P. */
+export function detachKeys({ engine, traits }: Yard): string {
+  return `--detach-keys=${engine.kind === 'podman' && !traits.virtual ? '' : 'ctrl-^,ctrl-^,ctrl-^'}`;
 }
 
 export function runArguments(yard: Yard, plan: Plan, owner: string): string[] {

@@ -11,7 +11,7 @@ import {
   type Sandbox,
   type SocketMount,
 } from '../sandbox.ts';
-import { HOME, runArguments, type Yard } from './arguments.ts';
+import { detachKeys, HOME, runArguments, type Yard } from './arguments.ts';
 import { ask, type EngineKind, removal } from './engine.ts';
 import { nodeForContainers } from './node.ts';
 import watcher from './watcher.sh';
@@ -97,8 +97,7 @@ export class Containers implements Sandbox {
     const holder = await this.start({ ...job, command: HOLD });
     try {
       if (!(await greeted(holder.stdout))) throw await failureOf('The container ended at once', holder.stderr);
-      // Docker cannot turn detaching off, and its default keys would swallow Ctrl+P.
-      const keys = `--detach-keys=${engine.kind === 'docker' ? 'ctrl-^,ctrl-^,ctrl-^' : ''}`;
+      const keys = detachKeys(this.yard);
       const exec = [engine.program, 'exec', '--interactive', keys, ...(isatty(0) ? ['--tty'] : []), nameOf(job)];
       const client = await startOnTerminal({
         command: [...exec, ...JOIN, ...job.command],
