@@ -96,7 +96,8 @@ test.for([
   expect(command).not.toMatch(/(?<!\\)%/);
   expect(await shop.column()).toBe('planned');
 
-  const asCron = ['-i', `HOME=${shop.home}`, '/bin/sh', '-c', command.replace(escapes, '$1')];
+  const noBus = `DBUS_SYSTEM_BUS_ADDRESS=${shop.env.DBUS_SYSTEM_BUS_ADDRESS}`;
+  const asCron = ['-i', `HOME=${shop.home}`, noBus, '/bin/sh', '-c', command.replace(escapes, '$1')];
   shop.run('env', asCron, '/');
   expect(await shop.column()).toBe('review');
   expect(shop.run('env', asCron, '/')).toBe('');

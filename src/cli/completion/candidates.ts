@@ -1,4 +1,5 @@
 import type { Argument, Command, Option } from 'commander';
+import { backendNames } from '../../agents/names.ts';
 import { COLUMNS } from '../../board/records.ts';
 import { inspectConfig } from '../../config/load.ts';
 import { findPaths } from '../../config/paths.ts';
@@ -67,5 +68,5 @@ function valuesOf(part: Option | Argument | undefined): Candidate[] | 'files' {
 }
 
 function agentNames(): string[] {
-  return Object.keys(inspectConfig(findPaths()).config.agents);
+  return backendNames(inspectConfig(findPaths()).config);
 }

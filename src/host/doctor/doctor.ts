@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { createAgent } from '../../agents/create.ts';
 import { isAllowed, notAllowedMessage, requireAllowable } from '../../config/allowed-dirs.ts';
 import type { Config } from '../../config/config.ts';
 import { inspectConfig } from '../../config/load.ts';
-import { expandPath, type Paths, userConfigFile } from '../../config/paths.ts';
+import { expandPath, type Paths, repositoryConfigFile, userConfigFile } from '../../config/paths.ts';
 import { requireProfile } from '../../config/profiles.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { Store } from '../../store/store.ts';
@@ -30,7 +31,10 @@ export async function* examine(errand: Examination): AsyncGenerator<Finding> {
   const loaded = await attempt(() => inspectConfig(paths, root));
   if (loaded.problem !== undefined) return yield failed('config', loaded.problem);
   const { notices } = loaded.value;
-  yield notices.length > 0 ? warning('config', notices.join('\n')) : ok('config', userConfigFile(paths));
+  const files = [userConfigFile(paths), ...(root ? [repositoryConfigFile(root)] : [])].filter(existsSync);
+  yield notices.length > 0
+    ? warning('config', notices.join('\n'))
+    : ok('config', files.join(' and ') || 'There is no file, so the defaults apply');
   const config = applyFlags(loaded.value.config, flags);
 
   yield checkDisk([paths.state, ...(root ? [expandPath(flags.worktreeDir ?? `${root}-worktrees`)] : [])]);
@@ -69,7 +73,15 @@ async function* examineAgent(
   const { profile } = config;
   const { value: agent, problem } = await attempt(() => {
     requireProfile(paths, profile);
-    return createAgent({ ...flags, name: flags.agent ?? config.defaultAgent, config, paths, profile, ikwid: false });
+    return createAgent({
+      ...flags,
+      name: flags.agent ?? config.defaultAgent,
+      store,
+      config,
+      paths,
+      profile,
+      ikwid: false,
+    });
   });
   if (!agent) {
     yield failed('agent', problem ?? '');
@@ -96,7 +108,7 @@ async function* examineAgent(
       : skipped('login', `${agent.name} keeps none`);
 
   const host = firstHost(agent, config.providers[flags.provider ?? '']?.baseUrl);
-  yield sandbox ? checkDns(sandbox, config, host, signal) : skipped('dns', 'It needs a sandbox');
+  yield sandbox ? checkDns(sandbox, config, host, signal) : skipped('dns', 'It needs the sandbox, with its image');
   return findings.some(({ status }) => status === 'failed') ? undefined : sandbox;
 }
 

@@ -35,7 +35,11 @@ export async function checkSandbox(request: Request): Promise<Confinement> {
       : [failed('sandbox', restricted ?? trouble ?? ''), skipped('image', 'It needs a sandbox')];
     return { findings: [...findings, skipped('agent', 'It needs a sandbox')] };
   }
-  const confining = describe(sandbox, restricted);
+  const confining = describe(
+    sandbox,
+    restricted,
+    [...notices].filter((text) => !pending.includes(text)),
+  );
   if (pending.length > 0) {
     const what = pending.join(' ').replaceAll('Would', 'The first run will');
     const image = warning('image', `${what} To do that now, run: vp init --agent ${agent.name}`);
@@ -54,8 +58,10 @@ export function isContainer({ kind }: Sandbox): boolean {
   return kind === 'podman' || kind === 'docker';
 }
 
-function describe({ kind, description }: Sandbox, restricted: string | undefined): Finding {
+function describe({ kind, description }: Sandbox, restricted: string | undefined, remarks: string[]): Finding {
   if (kind === 'none')
     return warning('sandbox', 'There is none, so agents can do all that you can. Set sandbox to auto in the config.');
-  return restricted ? warning('sandbox', `${description}. ${restricted}`) : ok('sandbox', description);
+  return restricted
+    ? warning('sandbox', `${description}. ${restricted}`)
+    : ok('sandbox', [description, ...remarks].join('\n'));
 }

@@ -39,7 +39,7 @@ export async function uninstall({ name, file, manager }: Installed): Promise<str
 /** A dry run with only what the worker will be given, since nobody sees a service fail. */
 export async function rehearse({ service, lacking }: Described, envFile: string): Promise<void> {
   const [program = '', ...args] = service.command;
-  // Every manager gives these.
+  // What starts the service sets these.
   const given = { HOME: homedir(), XDG_RUNTIME_DIR: process.env.XDG_RUNTIME_DIR };
   const { failed, exitCode, stderr, shortMessage } = await execa(program, [...args, '--dry-run'], {
     cwd: service.directory,
