@@ -3,6 +3,7 @@ import type { Config } from '../config/config.ts';
 /** How an agent is started, beyond who it is. What is absent comes from the config at the time. */
 export interface LaunchSettings extends Partial<Pick<Config, 'profile' | 'sandbox' | 'network' | 'permissions'>> {
   provider?: string;
+  worktreeDir?: string;
   /** It runs without the profile's lock. */
   parallel?: boolean;
   ikwid?: boolean;

@@ -59,6 +59,7 @@ export type NewRun = Pick<Run, 'id' | 'kind' | 'title' | 'taskKey' | 'owner' | '
 export interface Origin {
   scope: Scope;
   sessionId?: string;
+  branch?: string;
   /** What the runs that it starts inherit, besides the confinement in its config. */
   launch?: LaunchSettings;
 }
@@ -74,7 +75,7 @@ export function newRunId(): string {
 /** Returns whether the run came through the queue, and so had its row already. */
 export function recordStart(store: Store, run: NewRun, origin?: Origin): boolean {
   const sql = `INSERT INTO runs (id, kind, title, taskKey, owner, sandbox, workspace, board, project, repository, sessionId,
-      launch, status, createdAt, startedAt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?13, ?13)
+      branch, launch, status, createdAt, startedAt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?14, ?14)
     ON CONFLICT (id) DO UPDATE SET sandbox = excluded.sandbox, workspace = excluded.workspace, launch = excluded.launch`;
   const { board = null, project = null, repository = null } = origin?.scope ?? {};
   const whose = [
@@ -82,6 +83,7 @@ export function recordStart(store: Store, run: NewRun, origin?: Origin): boolean
     project,
     repository,
     origin?.sessionId ?? null,
+    origin?.branch ?? null,
     origin?.launch ? JSON.stringify(origin.launch) : null,
   ];
   store.run(sql, run.id, run.kind, run.title, run.taskKey, run.owner, run.sandbox, run.workspace, ...whose, now());

@@ -1,7 +1,6 @@
 import type { Config } from '../../config/config.ts';
 import { UserError } from '../../errors.ts';
 import type { Store } from '../../store/store.ts';
-import { count } from '../../text/plain.ts';
 import type { Caller } from '../caller.ts';
 import { confinementOf, extraFreedom, type LaunchSettings } from '../launch.ts';
 import { type Run, readRun } from '../records.ts';
@@ -30,10 +29,15 @@ export function admit(store: Store, config: Config, caller: Caller, target?: Tar
   }
   const children = `SELECT COUNT(*) AS runs FROM runs child INDEXED BY runs_unfinished JOIN runs parent ON parent.id = child.parentRunId
     WHERE child.finishedAt IS NULL AND child.callbackOf IS NULL AND (parent.id = ? OR parent.sessionId = ?)`;
-  const unfinished = store.get<{ runs: number }>(children, run.id, run.sessionId)?.runs ?? 0;
+  // A trigger that works in another session keeps a place, whether or not it has a live run just now.
+  const triggers = `SELECT COUNT(*) AS runs FROM triggers WHERE state != 'finished' AND definition ->> '$.maker.delegates'
+    AND (definition ->> '$.maker.runId' = ? OR definition ->> '$.maker.sessionId' = ?)
+    AND NOT EXISTS (SELECT 1 FROM firings WHERE triggerId = triggers.id AND status IN ('started', 'planning'))`;
+  const tally = (sql: string): number => store.get<{ runs: number }>(sql, run.id, run.sessionId)?.runs ?? 0;
+  const unfinished = tally(children) + tally(triggers);
   if (unfinished >= config.delegation.fanOut) {
     throw new UserError(
-      `You have ${count(unfinished, 'unfinished run')} already, which is the most (delegation.fanOut). Wait for one to end, or cancel one.`,
+      `You have ${unfinished} unfinished runs, schedules or watches already, which is the most (delegation.fanOut). Wait for one to end, or cancel one.`,
     );
   }
   const family = 'SELECT COUNT(*) AS runs FROM runs WHERE rootRunId = ?';

@@ -23,6 +23,15 @@ export async function cancelRun(store: Store, id: string): Promise<number> {
   return delegated;
 }
 
+/** Cancels a run only if it has not begun. */
+export function withdraw(store: Store, id: string): boolean {
+  return store.transaction(() => {
+    const run = readRun(store, id);
+    if (run?.status === 'queued') cancelOne(store, run);
+    return run?.status === 'queued';
+  });
+}
+
 /** Returns the owner that has to act, if any. */
 function cancelOne(store: Store, run: Run | undefined): string[] {
   if (!run || run.finishedAt !== null) return [];

@@ -13,7 +13,7 @@ export interface Ending {
 }
 
 export const DAEMON_DIED = 'The daemon died during this run.';
-export const CANCELLED: Ending = { status: 'cancelled', detail: 'Cancelled with vp task cancel.' };
+export const CANCELLED: Ending = { status: 'cancelled', detail: 'Cancelled on request.' };
 
 const LONGEST_DETAIL = 4000;
 const LONGEST_RESULT = 100_000;
@@ -49,9 +49,9 @@ export function fallBack(store: Store, id: string): void {
   });
 }
 
-/** Gives a run its final state, and leaves the daemon to follow it up. False when it had one already. */
-export function endRun(store: Store, id: string, { status, detail, exitCode = null, work }: Ending): boolean {
-  const ended = store.transaction(() => {
+/** Gives a run, or all that shared a turn, the final state unless it has one. The daemon then owes a follow-up. */
+export function endRun(store: Store, ids: string | string[], { status, detail, exitCode = null, work }: Ending): void {
+  function end(id: string): boolean {
     const sql = `UPDATE runs SET status = ?, detail = ?, exitCode = COALESCE(?, exitCode), waiting = NULL, owed = 1,
       finishedAt = ? WHERE id = ? AND finishedAt IS NULL`;
     const short = detail.slice(0, LONGEST_DETAIL).toWellFormed();
@@ -59,9 +59,12 @@ export function endRun(store: Store, id: string, { status, detail, exitCode = nu
     const result = detail.slice(0, LONGEST_RESULT).toWellFormed();
     store.run('UPDATE messages SET result = ?, work = ? WHERE runId = ?', result, work ?? null, id);
     return true;
-  });
-  if (ended) noteInTranscript(store, id, `Run ${status}${status === 'completed' ? '' : `: ${detail.slice(0, 500)}`}`);
-  return ended;
+  }
+  const line = `Run ${status}${status === 'completed' ? '' : `: ${detail.slice(0, 500)}`}`;
+  for (const id of store.transaction(() => [ids].flat().filter(end))) {
+    // This write wakes a follower, which must find the transaction that we may be in committed.
+    queueMicrotask(() => noteInTranscript(store, id, line));
+  }
 }
 
 export function outputOf(store: Store, id: string): { result: string | null; work: string | null } {

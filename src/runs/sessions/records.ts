@@ -13,7 +13,7 @@ export interface Session extends Scope {
   model: string | null;
   reasoningEffort: string | null;
   visible: boolean;
-  /** Null in a registered checkout that stays on the branch it has. */
+  /** In a registered checkout, null until the first turn when none was named. */
   branch: string | null;
   /** Null until the first turn, when none was named. */
   base: string | null;
@@ -32,7 +32,11 @@ export interface Session extends Scope {
 
 type Row = Omit<Session, 'visible' | 'launch'> & { visible: number; launch: string };
 type Project = Pick<Scope, 'board' | 'project'>;
-export type SessionChange = Partial<Pick<Session, 'title' | 'visible' | 'base' | 'workspace' | 'nativeId' | 'backend'>>;
+export type SessionChange = Partial<
+  Pick<Session, 'title' | 'visible' | 'branch' | 'base' | 'startsFrom' | 'workspace' | 'nativeId' | 'backend'> & {
+    unsaved: boolean;
+  }
+>;
 
 const FIELDS = `id, title, board, project, repository, agent, model, reasoningEffort, visible, branch, base, startsFrom,
   workspace, launch, nativeId, backend, forkOf, createdAt, updatedAt`;

@@ -1,0 +1,124 @@
+import type { LaunchSettings } from '../../../runs/launch.ts';
+import { noteWaiting } from '../../../runs/queue/states.ts';
+import type { Lock } from '../../../store/lock.ts';
+import type { DaemonContext } from '../context.ts';
+import type { Jobs } from '../jobs.ts';
+import { Profiles } from './profiles.ts';
+import { Steering } from './steering.ts';
+import type { Rest } from './turn.ts';
+
+interface Queued {
+  id: string;
+  sessionId: string;
+  delivery: 'steer' | 'queue';
+  waiting: string | null;
+  launch: string;
+  /** What a usage limit, and what a lack of checkouts, would hold it up with. */
+  login: string;
+  checkout: string;
+  /** The settings of the live parent that waits for it. */
+  lender: string | null;
+}
+
+const QUEUED = `SELECT r.id, r.sessionId, r.delivery, r.waiting, s.launch,
+    json_array(s.agent, s.launch ->> 'profile', s.launch ->> 'provider') AS login,
+    json_array(s.board, s.project, s.workspace, s.branch) AS checkout,
+    (SELECT launch FROM runs p WHERE r.waiter NOT NULL AND p.id = r.parentRunId AND p.status = 'running') AS lender
+  FROM runs r INDEXED BY runs_queued JOIN sessions s ON s.id = r.sessionId
+  WHERE r.status = 'queued' AND r.kind = 'agent' ORDER BY r.rowid`;
+
+/** Agents' turns: one at a time in a session, in the order in which they came. */
+export class TurnLane {
+  readonly #context: DaemonContext;
+  readonly #jobs: Jobs;
+  readonly #profiles: Profiles;
+  /** By session. A session whose work is being saved has a turn that takes no messages. */
+  readonly #live = new Map<string, { id: string; steering?: Steering; counted: boolean }>();
+  readonly #rests = new Map<string, Rest>();
+  #retries = 0;
+  #salvaged = false;
+
+  constructor(context: DaemonContext, jobs: Jobs) {
+    this.#context = context;
+    this.#jobs = jobs;
+    this.#profiles = new Profiles(context);
+  }
+
+  fill(): void {
+    const { store } = this.#context;
+    if (!this.#salvaged) this.#salvage();
+    for (const [key, rest] of this.#rests) if (rest.isOver()) this.#rests.delete(key);
+    const queued = store.all<Queued>(QUEUED);
+    // A parent that waits for the last message of a queue waits for all of it.
+    const lenders = new Map(queued.flatMap(({ sessionId, lender }) => (lender ? [[sessionId, lender]] : [])));
+    const heads = new Set<string>();
+    for (const run of queued) {
+      const turn = this.#live.get(run.sessionId);
+      if (turn?.id === run.id || (run.delivery === 'steer' && turn?.steering?.offer(run.id))) continue;
+      const behind = turn !== undefined || heads.has(run.sessionId);
+      heads.add(run.sessionId);
+      const waiting = behind ? 'its session has an earlier message' : this.#tryToStart(run, lenders.get(run.sessionId));
+      if (waiting !== undefined && waiting !== run.waiting) noteWaiting(store, run.id, waiting);
+    }
+    this.#profiles.tidy();
+  }
+
+  /** Something outside may have changed, such as a checkout being given back. */
+  retry(): void {
+    this.#retries++;
+    this.#profiles.forgetFailures();
+    for (const [key, rest] of this.#rests) if (rest.about === 'checkout') this.#rests.delete(key);
+  }
+
+  msUntilDue(): number {
+    return Math.max(1, Math.min(...[...this.#rests.values()].map(({ until }) => until - Date.now())));
+  }
+
+  close(): void {
+    this.#profiles.close();
+  }
+
+  /** Returns why it has to wait, if it does. */
+  #tryToStart(run: Queued, lender: string | undefined): string | null | undefined {
+    const { config } = this.#context;
+    const rest = this.#rests.get(run.login) ?? this.#rests.get(run.checkout);
+    if (rest) return rest.waiting;
+    // A parent that waits has a place among the jobs, and lends it with its lock.
+    const counted = lender === undefined;
+    if (counted && [...this.#live.values()].filter((turn) => turn.counted).length >= config.daemon.jobs)
+      return `the daemon runs ${config.daemon.jobs} at a time (daemon.jobs)`;
+    const { profile = config.profile, parallel } = JSON.parse(run.launch) as LaunchSettings;
+    const borrows = lender !== undefined && (JSON.parse(lender) as LaunchSettings).profile === profile;
+    const lock = parallel ? undefined : borrows ? this.#profiles.standBy(profile) : this.#profiles.take(profile);
+    if (lock && 'waiting' in lock) return lock.waiting ?? undefined;
+    this.#start(run, counted, lock);
+    return undefined;
+  }
+
+  #start(run: Queued, counted: boolean, lock: Lock | undefined): void {
+    const { id, sessionId } = run;
+    const steering = new Steering(this.#context, id);
+    const retries = this.#retries;
+    this.#live.set(sessionId, { id, steering, counted });
+    const work = async (signal: AbortSignal): Promise<void> => {
+      const { takeTurn } = await import('./turn.ts');
+      const rest = await takeTurn(this.#context, id, steering, signal);
+      // A checkout may have been given back while we were told that there is none.
+      if (rest && (rest.about === 'login' || retries === this.#retries)) this.#rests.set(run[rest.about], rest);
+    };
+    this.#jobs.start(id, work, () => {
+      lock?.release();
+      this.#live.delete(sessionId);
+    });
+  }
+
+  /** Saves the work of the turns that a dead daemon left, though their sessions may never have another. */
+  #salvage(): void {
+    for (const { id } of this.#context.store.all<{ id: string }>('SELECT id FROM sessions WHERE unsaved')) {
+      this.#live.set(id, { id, counted: false });
+      const work = async (): Promise<void> => (await import('./worktree.ts')).salvageSession(this.#context, id);
+      this.#jobs.start(id, work, () => this.#live.delete(id));
+    }
+    this.#salvaged = true;
+  }
+}
