@@ -1,26 +1,29 @@
 import { expect, test } from 'vitest';
+import { asked } from '../inbox/rig.js';
 import { workshop } from '../support/workshop.js';
 
-/** Has the stub work one card, whose text names the script. */
-async function workWith(script, flags = [], config = {}) {
+/** Has the stub work one card, whose text names the script. `decision` is typed once it asks. */
+async function workWith(script, flags = [], config = {}, [verb, ...words] = []) {
   const shop = await workshop({ config });
   await shop.plan('Try it', '--details', `stub: ${script}`);
-  const { code } = await shop.work(['--agent', 'stub', '--once', ...flags]);
+  const worker = shop.startWork(['--agent', 'stub', '--once', ...flags]);
+  if (verb) await shop.cli(['inbox', verb, await asked(worker), ...words]);
+  const { code } = await worker.done;
   const { card, reports } = await shop.show();
   const [run] = await shop.json(['task', 'list']);
   return { shop, code, card, run, report: reports[0] };
 }
 
 test.each([
-  ['report-and-finish', 'Working on it.'],
-  ['ask-then-finish', 'told to decide for itself: Shall I write the file?'],
-  ['permission-then-finish', 'I have permission.'],
-])('%s reaches Review, and leaves when its stdin closes', async (script, said) => {
-  const { shop, card, run } = await workWith(script, [], { sessionExitSeconds: 20 });
+  ['report-and-finish', [], /\[Progress: Working on it.\][\s\S]*\[Done: /],
+  ['ask-then-finish', ['answer', 'Yes'], /\[Answered by user: Yes\]\nI have my answer/],
+  ['permission-then-finish', ['allow'], /\[Allowed once by user.\]\nI have permission/],
+])('%s reaches Review, and leaves when its stdin closes', async (script, decision, said) => {
+  const { shop, card, run } = await workWith(script, ['--permissions', 'ask'], { sessionExitSeconds: 20 }, decision);
 
   expect([card.column, run.exitCode]).toEqual(['review', 0]);
   expect(shop.g('show', 'vp-1:stub-VP-1.txt')).toBe('The stub worked on VP-1.');
-  expect(await shop.cli(['task', 'logs', run.id])).toContain(said);
+  expect(await shop.cli(['task', 'logs', run.id])).toMatch(said);
 });
 
 test('crash costs an attempt, and the card says how the agent died', async () => {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { requireAbility } from '../../agents/abilities.ts';
 import { EXIT, type ExitCode, UserError } from '../../errors.ts';
 import { withShift } from '../../host/shift.ts';
 import { dryRun } from '../../worker/dry-run.ts';
@@ -19,6 +20,8 @@ export function define(command: Command): void {
     let stuck = false;
     try {
       process.exitCode = await withShift(request, async (shift, connecting): Promise<ExitCode> => {
+        if ((options.permissions ?? shift.config.permissions) === 'ask')
+          for (const { agent } of [shift, shift.fallback ?? shift]) requireAbility(agent.name, 'permit');
         if (flags.dryRun) {
           (flags.json ? printJson : printPlan)(await dryRun(onDuty(shift)));
           return EXIT.ok;

@@ -9,6 +9,7 @@ import { timeSince } from '../board/wording.ts';
 import { examples } from '../examples.ts';
 import { print, printJson, warn } from '../output.ts';
 import { wholeNumber } from '../values.ts';
+import { tellBoard } from './decision.ts';
 import { projectKey, projectOption } from './project.ts';
 
 export function define(command: Command): void {
@@ -19,6 +20,7 @@ export function define(command: Command): void {
   addBoardOptions(command).action((flags: BoardFlags & { project?: string; limit: number }) =>
     withBoard(flags, async (board, _root, store) => {
       const filter = { project: await projectKey(board, flags.project), limit: flags.limit };
+      await tellBoard(store, board);
       const { items, total } = await listInbox(store, board, filter, ({ message }) => {
         warn(`${message}\nOnly this machine's requests are shown.`);
         process.exitCode = 1;

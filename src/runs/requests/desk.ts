@@ -1,3 +1,4 @@
+import type { Person } from '../../agents/agent.ts';
 import { cleanNote } from '../../board/clean.ts';
 import { timestamp } from '../../board/embedded/rows.ts';
 import { type InboxRequest, REQUEST_LIMITS } from '../../board/requests.ts';
@@ -31,9 +32,7 @@ export interface DeskOptions extends Post {
   onUnanswered(request: InboxRequest): void;
 }
 
-export interface Desk {
-  ask(question: { text: string; choices?: string[] }): Promise<string | undefined>;
-  permit?(call: { tool: string; detail: string }): Promise<{ allow: boolean; message?: string }>;
+export interface Desk extends Person {
   /** Withdraws what still waits. Call it once the agent is dead. */
   close(): Promise<void>;
   /**
