@@ -58,7 +58,6 @@ export function Transcript({ path, concerns, command }: Props): VNode {
 }
 
 async function readOn(path: string, before: Stretch | undefined): Promise<Stretch> {
-  if (before?.ended) return before;
   const next = await api<Stretch>('GET', before ? `${path}?cursor=${before.cursor}` : path);
   const text = (before?.text ?? '') + next.text;
   const isCut = before ? before.isCut || text.length > MOST_CHARACTERS : next.cursor !== `0-${new Blob([text]).size}`;

@@ -7,10 +7,14 @@ export function useDraft<Value>(name: string): [Value | undefined, (value: Value
     draft,
     (value) => {
       setDraft(value);
-      if (value === undefined) localStorage.removeItem(name);
-      else localStorage.setItem(name, JSON.stringify(value));
+      writeDraft(name, value);
     },
   ];
+}
+
+export function writeDraft(name: string, value: unknown): void {
+  if (value === undefined) localStorage.removeItem(name);
+  else localStorage.setItem(name, JSON.stringify(value));
 }
 
 export function readDraft<Value>(name: string): Value | undefined {

@@ -29,7 +29,7 @@ export function Outcome({ id, labels, onClose }: Props): VNode {
   const { action, status, machine } = value;
   const state = { waiting: `waiting for ${machine}`, taken: 'under way', done: 'done', failed: 'failed' }[status];
   return (
-    <div class={`notice result ${{ waiting: 'working', taken: 'working', done: '', failed: 'bad' }[status]}`}>
+    <div class={`notice result ${status === 'failed' ? 'bad' : ''}`}>
       <p class="row">
         <span class={`dot ${isPending(value) ? 'working' : status === 'done' ? 'good' : ''}`} />
         <b role="status">

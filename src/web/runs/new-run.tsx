@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Project } from '../../board/records.ts';
 import type { Machine, MachineRun } from '../../board/runners/records.ts';
 import { useAction } from '../data/action.ts';
-import { useDraft } from '../data/draft.ts';
+import { readDraft, useDraft, writeDraft } from '../data/draft.ts';
 import { useOrders } from '../data/runners.ts';
 import { NoMachine } from '../machines/no-machine.tsx';
 import { Problem } from '../problem.tsx';
@@ -13,6 +13,16 @@ interface Props {
   project: Project;
   machines: Machine[];
   notice: ComponentChildren;
+}
+
+/** Opens the form with an earlier run's prompt and branch. */
+export function startAgain(project: Project, { prompt, branch = '', agent }: MachineRun): void {
+  const name = `run ${project.id}`;
+  const typed = readDraft<{ prompt?: string }>(name)?.prompt;
+  if (typed && typed !== prompt && !confirm('Replace the prompt that you began for a new run?')) return;
+  writeDraft(name, { prompt, branch });
+  writeDraft('agent', agent);
+  location.replace(`#${project.key}/runs/new`);
 }
 
 export function NewRun({ project, machines, notice }: Props): VNode {
@@ -96,7 +106,7 @@ export function NewRun({ project, machines, notice }: Props): VNode {
           {field('base')}
         </label>
       </div>
-      <label>
+      <label class="tick">
         <input type="checkbox" name="allowDirty" /> Work on top of uncommitted changes
         <small>Otherwise a checkout that has some is refused.</small>
       </label>

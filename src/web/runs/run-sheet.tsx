@@ -12,6 +12,7 @@ import { Problem } from '../problem.tsx';
 import { Sheet } from '../sheet.tsx';
 import { Transcript } from '../transcript.tsx';
 import { MessageBox } from './message-box.tsx';
+import { startAgain } from './new-run.tsx';
 import { RunFacts, STATUSES, Status } from './status.tsx';
 
 const TITLE_CHARACTERS = 90;
@@ -37,6 +38,7 @@ export function RunSheet({ id, project, machines, notice, onClose }: Props): VNo
   }
   const { run, turns } = value;
   const title = headOf(run.prompt);
+  const canRetry = run.orderedBy !== undefined && (run.status === 'failed' || run.status === 'cancelled');
   const open = (other: string): void => location.replace(`#${project.key}/runs/${other}`);
   const above = (
     <>
@@ -61,7 +63,7 @@ export function RunSheet({ id, project, machines, notice, onClose }: Props): VNo
             {run.detail}
           </p>
         )}
-        {(isLive(run) || turns.length > 1) && (
+        {(isLive(run) || canRetry || turns.length > 1) && (
           <div class="row turns">
             {turns.length > 1 && (
               <select aria-label="Message" value={run.id} onChange={(event) => open(event.currentTarget.value)}>
@@ -71,6 +73,11 @@ export function RunSheet({ id, project, machines, notice, onClose }: Props): VNo
                   </option>
                 ))}
               </select>
+            )}
+            {canRetry && (
+              <button type="button" onClick={() => startAgain(project, run)}>
+                Start again
+              </button>
             )}
             {isLive(run) && (
               <button
@@ -86,9 +93,7 @@ export function RunSheet({ id, project, machines, notice, onClose }: Props): VNo
         )}
         {run.runId && <Inbox project={project} runId={run.runId} />}
         {run.startedAt && (
-          // A run that was given up for lost may come back to life, and its transcript with it.
           <Transcript
-            key={isLive(run) ? 'live' : run.finishedAt}
             path={`runs/${run.id}/transcript`}
             concerns={({ kind, run: grown = run.id }) => kind === 'runners' && grown === run.id}
             command={`vp task logs ${run.runId}`}
@@ -107,8 +112,12 @@ function FollowUp({ run, machines, onRun }: { run: MachineRun; machines: Machine
   const [isSent, setSent] = useState(false);
   const { submit, isBusy, error } = useAction();
   const order = useOrders();
-  async function send(): Promise<void> {
-    const { id } = await order<MachineRun>(`runs/${run.id}/messages`, { prompt: text });
+  const checkout = machines[0]?.workspaces.find(({ name }) => name === run.workspace);
+  async function send({ allowDirty }: Record<string, string>): Promise<void> {
+    const { id } = await order<MachineRun>(`runs/${run.id}/messages`, {
+      prompt: text,
+      allowDirty: allowDirty === 'on',
+    });
     setText(undefined);
     // A live agent may take the message into the run that is on show.
     if (isLive(run)) setSent(true);
@@ -122,6 +131,11 @@ function FollowUp({ run, machines, onRun }: { run: MachineRun; machines: Machine
         <button type="submit" class="primary" disabled={isBusy}>
           Send
         </button>
+        {Boolean(checkout?.changed) && (
+          <label>
+            <input type="checkbox" name="allowDirty" /> Work on top of uncommitted changes
+          </label>
+        )}
         <small role="status">{isSent && !text && 'Sent. The agent gets it now, or when its turn ends.'}</small>
       </div>
     </form>
