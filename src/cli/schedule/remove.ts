@@ -1,0 +1,8 @@
+import type { Command } from 'commander';
+import { examples } from '../examples.ts';
+import { defineRemove } from '../trigger/stop.ts';
+
+export function define(command: Command): void {
+  defineRemove(command, 'schedule');
+  examples(command, ['vp schedule remove backup']);
+}

@@ -1,0 +1,77 @@
+import { isAllowed, notAllowedMessage } from '../../config/allowed-dirs.ts';
+import { UserError } from '../../errors.ts';
+import { findScope } from '../../host/scope.ts';
+import type { Scope } from '../../runs/scope.ts';
+import { findSession } from '../../runs/sessions/records.ts';
+import { oneLine } from '../../text/plain.ts';
+import type { Draft } from '../../triggers/control.ts';
+import type { Definition, Trigger, TriggerKind } from '../../triggers/trigger.ts';
+import { readAction } from './action.ts';
+import { readCommand, readWaiting } from './command.ts';
+import type { TriggerFlags } from './flags.ts';
+import { misuse, refuseAny } from './misuse.ts';
+import { readTiming } from './timing.ts';
+import type { Desk } from './with-triggers.ts';
+
+const LONGEST_NAME = 100;
+
+/** The trigger that the flags describe: a new one, or `was` with what they change. All that can be checked now is. */
+export async function readDraft(
+  desk: Desk,
+  kind: TriggerKind,
+  flags: TriggerFlags,
+  words: string[],
+  was?: Trigger,
+): Promise<Draft> {
+  if (flags.name && flags.name !== oneLine(flags.name, LONGEST_NAME))
+    throw misuse(`--name takes one line of plain text, with single spaces and at most ${LONGEST_NAME} characters.`);
+  const command = readCommand(flags, words, was?.command, !desk.caller && !was?.maker);
+  if (kind === 'watch' && !command) throw misuse('A watch needs a waiter: a command with --shell, or after --.');
+  const rules =
+    kind === 'watch' ? { waiting: readWaiting(flags, was?.waiting) } : { timing: readTiming(flags, was?.timing) };
+  const action = await readAction(desk, flags, { kind, hasCommand: command !== undefined, was });
+  const scope = await readScope(desk, flags, { command, action }, was);
+  if (action?.kind === 'agent' && !desk.caller && !isAllowed(desk.paths, scope.repository))
+    throw new UserError(notAllowedMessage(scope.repository));
+  const purpose = action?.kind === 'card' ? action.title : action?.message;
+  const name =
+    flags.name ?? was?.name ?? oneLine((kind === 'schedule' && command?.text) || purpose || command?.text || '', 60);
+  return {
+    kind,
+    name,
+    scope,
+    ...rules,
+    command,
+    action,
+    launch: was?.launch ?? { profile: desk.config.profile },
+    maker: was?.maker,
+  };
+}
+
+async function readScope(
+  { store, config, caller }: Desk,
+  flags: TriggerFlags,
+  { command, action }: Definition,
+  was: Trigger | undefined,
+): Promise<Scope> {
+  if (caller) return caller.scope;
+  const moved = flags.project ?? flags.repo ?? (command ? undefined : flags.cwd);
+  if (action?.kind === 'agent' && action.session) {
+    refuseAny(flags, ['project', 'repo'], 'has no use beside a session, which has its own.');
+    const { board, project, repository } = findSession(store, action.session, was?.maker && was.scope);
+    return { board, project, repository };
+  }
+  if (was && moved === undefined && (was.scope.project || !action)) return was.scope;
+  if (was?.openCard)
+    throw misuse(`Its card ${was.openCard} is in ${was.scope.project}. To move it, remove it and add it again.`);
+  try {
+    return await findScope(store, config, {
+      project: flags.project,
+      repo: flags.repo ?? command?.host?.cwd ?? flags.cwd,
+    });
+  } catch (error) {
+    // A bare command needs neither a repository nor a board.
+    if (action || moved !== undefined || !command?.host || !(error instanceof UserError)) throw error;
+    return { board: 'embedded', project: '', repository: command.host.cwd };
+  }
+}
