@@ -2,7 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Board } from '../board/board.ts';
 import type { Project } from '../board/records.ts';
-import { expandPath } from '../config/paths.ts';
+import { isAllowed, notAllowedMessage } from '../config/allowed-dirs.ts';
+import { expandPath, type Paths } from '../config/paths.ts';
 import { UserError } from '../errors.ts';
 import { findRepository, type Repository } from '../git/checkout.ts';
 import type { Store } from '../store/store.ts';
@@ -14,6 +15,7 @@ import { Furnishing } from '../workspaces/furnishing.ts';
 import { listWorkspaces, placeOf, type Workspace, workspaceAt } from '../workspaces/registered/records.ts';
 import { findRegistered, listRegistered, type Registration } from '../workspaces/registry.ts';
 import { findProject } from './board.ts';
+import { isClone } from './clones.ts';
 import { findCardPlace } from './shell-card.ts';
 
 export interface TargetRequest {
@@ -25,11 +27,16 @@ export interface TargetRequest {
 
 export interface Target {
   place: Place;
+  /** For a kept worktree: the checkout that it was made from. */
+  madeFrom?: string;
   project(): Promise<Project>;
 }
 
 /** A registered checkout by its name or path, or a kept worktree by its path or card. With none, the one that we are in. */
-export async function findTarget(request: TargetRequest, given: string | undefined): Promise<Target> {
+export async function findTarget(
+  request: TargetRequest & { paths: Paths },
+  given: string | undefined,
+): Promise<Target> {
   const { store, confinedTo } = request;
   const own = listWorkspaces(
     store,
@@ -41,7 +48,12 @@ export async function findTarget(request: TargetRequest, given: string | undefin
   const path = expandPath(given ?? '.');
   if (given && /^[a-z]{1,3}-\d+$/i.test(given)) return ofCard(request, given);
   const found = !confinedTo && existsSync(path) && (await enclosing(request, realpathSync(path)));
-  if (found && (given === undefined || found.place.repository.root === realpathSync(path))) return found;
+  if (found && (given === undefined || found.place.repository.root === realpathSync(path))) {
+    // Anything can look like a card's worktree, with a config of its own making.
+    const { madeFrom } = found;
+    if (!madeFrom || isAllowed(request.paths, madeFrom) || isClone(request.paths, madeFrom)) return found;
+    throw new UserError(notAllowedMessage(madeFrom));
+  }
   const names = own.length > 0 ? `Name one of ${own.map(({ name }) => name).join(', ')}, or a card. ` : '';
   throw new UserError(
     `${given === undefined ? path : `"${oneLine(given)}"`} is not a registered checkout or a kept worktree. ` +
@@ -96,6 +108,7 @@ async function kept(
   const { branch, path, gitDir, complete } = worktree;
   if (!complete || !existsSync(path)) throw new UserError(`The worktree ${path} is half made or gone. Run: vp clean`);
   return {
+    madeFrom: repository.root,
     place: {
       store,
       name: key ?? branch,

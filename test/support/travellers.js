@@ -74,3 +74,17 @@ export const WORK = String.raw`
   for name in ' space ' 'new\nline' 'tab\t"quote\\' '\377\376' 'caf\303\251' '\055-flag' ':(top)*'; do
     echo odd > "./$(printf "$name")"
   done`;
+
+/** One machine on its embedded board, whose registered checkout `app` has an origin. */
+export async function registered(files, machine = scratch()) {
+  const repo = machine.repository('app', files);
+  const origin = join(machine.home, 'app.git');
+  machine.run(
+    'sh',
+    ['-ec', `git clone -q --bare . ${origin}; git remote add origin ${origin}; git push -qu origin main`],
+    repo,
+  );
+  machine.write(join(machine.configDir, 'allowed_dirs.json'), JSON.stringify([repo]));
+  await machine.ok(['workspace', 'add', repo]);
+  return { ...machine, ...atCheckout(machine, repo), origin };
+}

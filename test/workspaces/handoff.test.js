@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { START, travellers, WORK } from '../support/travellers.js';
+import { expectRoundTrips } from './round-trip.js';
 
 test('work arrives on another machine byte for byte, and only then is the first one reset', async () => {
   const { traveller, handoffs, there, server } = await travellers(START);
@@ -22,3 +23,5 @@ test('work arrives on another machine byte for byte, and only then is the first 
   expect(received).toMatch(/^app is on fix, at \w+, with 21 uncommitted files from /);
   expect(readFileSync(`${server.machine.stateDir}/vp.db-wal`, 'latin1')).not.toContain('app.git');
 });
+
+test('any tree of files makes the round trip', () => expectRoundTrips(3));

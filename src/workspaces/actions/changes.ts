@@ -84,7 +84,8 @@ async function inSubmodules(copy: WorkingCopy): Promise<Change[]> {
     entry(dotGit.slice(repository.root.length + 1, -'/.git'.length), 'a submodule with its own .git, not looked into'),
   );
   for (const { path, view } of submodules) {
-    const changes = await status(await withSettings({ ...copy, repository: view.repository }));
+    const inner = await withSettings({ ...copy, repository: view.repository });
+    const changes = await status({ ...inner, call: { ...inner.call, env: copy.call.env } });
     if (changes.length > 0) found.push(entry(path, 'a submodule'));
   }
   return found;

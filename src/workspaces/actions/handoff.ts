@@ -7,16 +7,17 @@ import { git } from '../../git/git.ts';
 import { push } from '../../git/push.ts';
 import { isAncestor } from '../../git/refs.ts';
 import { survey } from '../../git/survey.ts';
+import { memory } from '../../store/memory.ts';
 import { count } from '../../text/plain.ts';
 import { type Change, countFiles, readChanges } from './changes.ts';
-import { fetchFromOrigin, hasOrigin, requireUsualLfsServer, withoutAddresses } from './origin.ts';
+import { fetchFromOrigin, forNetwork, hasOrigin, requireUsualLfsServer, withoutAddresses } from './origin.ts';
 import { applyPatch, makePatch } from './patch.ts';
 import { withRawGit } from './raw-git.ts';
 import { readForReset, resetTo } from './reset.ts';
 import { requireWhole, stage } from './snapshot.ts';
 import { settledHead } from './switch.ts';
 import type { WorkingCopy } from './working-copy.ts';
-import { placeOf, requireClearable } from './write-files.ts';
+import { pathOf, requireClearable } from './write-files.ts';
 
 /** Pushes the branch and stores the rest on the board. The checkout is reset only once both are confirmed. */
 export async function handOff(copy: WorkingCopy, board: Handoffs, signal?: AbortSignal): Promise<string> {
@@ -33,9 +34,14 @@ export async function handOff(copy: WorkingCopy, board: Handoffs, signal?: Abort
     throw new UserError(`${what}, so nothing was reset in ${name}. ${withoutAddresses(copy, messageOf(error))}`);
   };
   const pushed = await publish(copy, branch, tip, signal).catch(unchanged(`Could not push ${branch}`));
-  // After a kill between the upload and the end of the reset, the work is on the board already.
-  const isSame = (other: Handoff): boolean => !other.receivedAt && other.branch === branch && other.head === tip;
-  const earlier = patch.length === 0 ? known.find(isSame) : undefined;
+  // Once a reset has begun, what is left here is only part of the work, and must not be sent as if it were all.
+  const resetting = memory<string>(copy.store, 'handoff-being-reset', repository.root);
+  const alike = known.filter((other) => other.branch === branch && other.head === tip);
+  const cutShort = alike.find(({ id }) => id === resetting.read());
+  const earlier =
+    cutShort && (await isPartOf(copy, tree, cutShort))
+      ? cutShort
+      : alike.find(({ receivedAt }) => !receivedAt && patch.length === 0);
   const fields = { branch, head: tip, tree, files: patch.length === 0 ? 0 : countFiles(changes), machine: hostname() };
   const stored =
     earlier ?? (await store(board, fields, patch).catch(unchanged('Could not store the patch on the board')));
@@ -48,10 +54,21 @@ export async function handOff(copy: WorkingCopy, board: Handoffs, signal?: Abort
   if (now.head.branch !== branch || now.head.tip !== tip || (now.tree ?? tree) !== tree) {
     throw new UserError([...lines, `${name} changed meanwhile, so it was not reset. Hand it off again.`].join('\n'));
   }
+  resetting.write(stored.id);
   const report = await resetTo(copy, now, { branch, tip: pushed }).catch((error: unknown) => {
     throw new UserError([...lines, messageOf(error)].join('\n'));
   });
+  resetting.forget();
   return [...lines, ...report].join('\n');
+}
+
+/** Whether each change in the tree is one that the hand-off has. */
+async function isPartOf({ repository: { gitDir } }: WorkingCopy, tree: string, sent: Handoff): Promise<boolean> {
+  const changesTo = async (to: string): Promise<string[]> =>
+    (await git(['diff-tree', '-r', '--no-renames', sent.head, to], { gitDir })).split('\n').filter(Boolean);
+  const [left, all] = await Promise.all([changesTo(tree), changesTo(sent.tree).catch(() => [])]);
+  const known = new Set(all);
+  return left.every((change) => known.has(change));
 }
 
 async function pack(copy: WorkingCopy, tip: string, changes: Change[]): Promise<{ tree: string; patch: Buffer }> {
@@ -59,7 +76,7 @@ async function pack(copy: WorkingCopy, tip: string, changes: Change[]): Promise<
     `The uncommitted work in ${copy.name} is over ${PATCH_LIMIT}, the most that a board stores. Commit or ignore the large files.`,
   );
   const added = changes.filter(({ onDisk, inHead }) => onDisk && !inHead);
-  const size = added.reduce((sum, { path }) => sum + lstatSync(placeOf(copy.repository.root, path)).size, 0);
+  const size = added.reduce((sum, { path }) => sum + lstatSync(pathOf(copy.repository.root, path)).size, 0);
   if (size > MOST_PATCH_BYTES) throw tooLarge;
   return withRawGit(copy, tip, async (raw) => {
     const tree = await stage(raw, changes);
@@ -80,7 +97,7 @@ async function publish(copy: WorkingCopy, branch: string, commit: string, signal
   const { repository } = copy;
   if ((await survey(repository, commit)).usesLfs) await requireUsualLfsServer(copy);
   // It is refused, and needs no push, if origin is merely ahead.
-  const refusal = await push(repository, { remote: REMOTE, branch, commit, signal }).catch(messageOf);
+  const refusal = await push(forNetwork(copy), { remote: REMOTE, branch, commit, signal }).catch(messageOf);
   const { tip, failure } = await fetchFromOrigin(copy, branch, signal);
   if (tip && !failure && (await isAncestor(repository, commit, tip))) return tip;
   throw new Error(refusal || failure || `${REMOTE} took the push, but a fetch does not find it.`);

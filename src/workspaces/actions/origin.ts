@@ -1,8 +1,12 @@
+import { expandPath } from '../../config/paths.ts';
 import { messageOf, UserError } from '../../errors.ts';
+import type { Repository } from '../../git/checkout.ts';
 import { COPIES, REMOTE } from '../../git/clone.ts';
 import { fetchBranch } from '../../git/current-base.ts';
 import { git } from '../../git/git.ts';
 import { readRef } from '../../git/refs.ts';
+import type { GitSettings } from '../../git/settings.ts';
+import { isWithin } from '../../sandbox/paths.ts';
 import type { WorkingCopy } from './working-copy.ts';
 
 export interface Fetched {
@@ -19,8 +23,9 @@ export function hasOrigin({ settings }: WorkingCopy): boolean {
 export async function fetchFromOrigin(copy: WorkingCopy, branch: string, signal?: AbortSignal): Promise<Fetched> {
   if (!hasOrigin(copy)) return { tip: undefined };
   const ours = `${COPIES}/${branch}`;
+  const remoteSide = forNetwork(copy);
   try {
-    await fetchBranch(copy.repository, { remote: REMOTE, theirs: `refs/heads/${branch}`, copy: ours }, signal);
+    await fetchBranch(remoteSide, { remote: REMOTE, theirs: `refs/heads/${branch}`, copy: ours }, signal);
     return { tip: await readRef(copy.repository, ours) };
   } catch (error) {
     signal?.throwIfAborted();
@@ -29,10 +34,29 @@ export async function fetchFromOrigin(copy: WorkingCopy, branch: string, signal?
   }
 }
 
+/**
+ * The repository as a fetch or push gets it: from its git directory, so that a credential helper or an SSH command
+ * with a relative path finds none of the files. Only an origin that is itself a path needs the checkout.
+ */
+export function forNetwork({ repository, settings }: WorkingCopy): Repository {
+  const { root, gitDir, commonDir } = repository;
+  const paths = addressesIn(settings)
+    .map((address) => address.replace(/^file:\/\//, ''))
+    .filter((address) => !/^[^/]*:/.test(address))
+    .map((path) => expandPath(path, root));
+  const exposed = paths.find((path) => isWithin(path, root) && !isWithin(path, commonDir));
+  if (exposed)
+    throw new UserError(`${REMOTE} is ${exposed}, whose hooks an agent could write. Move it out of the checkout.`);
+  return paths.length > 0 ? repository : { ...repository, root: gitDir };
+}
+
+function addressesIn(settings: GitSettings): string[] {
+  return ['url', 'pushurl'].flatMap((key) => settings.get(`remote.${REMOTE}.${key}`) || []);
+}
+
 /** What git says of a remote may reach the board, and a URL may hold a credential in any of its parts. */
 export function withoutAddresses({ settings }: WorkingCopy, text: string): string {
-  const known = ['url', 'pushurl'].flatMap((key) => settings.get(`remote.${REMOTE}.${key}`) || []);
-  return known
+  return addressesIn(settings)
     .reduce((rest, address) => rest.replaceAll(address, REMOTE), text)
     .replace(/\b[a-z][\w+]*:\/\/[^\s'"]+/gi, REMOTE);
 }

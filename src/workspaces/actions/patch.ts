@@ -1,10 +1,13 @@
 import { type GitCall, git } from '../../git/git.ts';
 
 const DIFF = ['diff-tree', '-r', '--patch', '--binary', '--full-index', '--no-renames'];
+// `git apply` cannot read the header that git writes for a folder whose name ends in a space, unless it is quoted.
+const MISREAD_HEADER = /(?<=^|\n)diff --git a\/(?=[^\n]* \/)([^\n]+) b\/\1\n/g;
 
 /** Longer than `mostBytes` means that it was cut short. */
 export async function makePatch(raw: GitCall, from: string, to: string, mostBytes: number): Promise<Buffer> {
-  return Buffer.from(await git([...DIFF, from, to], { ...raw, bytes: true, mostBytes }), 'latin1');
+  const patch = await git([...DIFF, from, to], { ...raw, bytes: true, mostBytes });
+  return Buffer.from(patch.replace(MISREAD_HEADER, 'diff --git "a/$1" "b/$1"\n'), 'latin1');
 }
 
 /** Applies to the index alone, and returns its tree. It rejects on a conflict. */

@@ -5,7 +5,7 @@ import { fetchLfs, hasLfsObjects } from '../../git/lfs.ts';
 import { survey } from '../../git/survey.ts';
 import { oneLine } from '../../text/plain.ts';
 import { DETACHED, readHead } from '../checkout/head.ts';
-import { requireUsualLfsServer } from './origin.ts';
+import { forNetwork, requireUsualLfsServer } from './origin.ts';
 import { type WorkingCopy, withSettings } from './working-copy.ts';
 
 export interface Head {
@@ -56,7 +56,7 @@ export async function switchTo(copy: WorkingCopy, from: Head, { branch, tip }: H
   const usesLfs = from.tip !== tip && call.config?.['lfs.url'] && (await survey(repository, tip)).usesLfs;
   if (usesLfs && !(await hasLfsObjects(repository, tip))) {
     await requireUsualLfsServer(copy);
-    await fetchLfs(repository, tip, settings);
+    await fetchLfs(forNetwork(copy), tip, settings);
   }
   const target = branch ? ['-B', branch] : ['--detach'];
   // One process changes the files, the index and HEAD, and it finishes even if this one is killed.

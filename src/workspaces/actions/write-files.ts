@@ -33,9 +33,9 @@ function clearing(changes: Change[]): Rewrite {
 
 /** The first file that the rewrite would destroy, such as an ignored one, or a link that it would write through. */
 export function findObstacle(root: string, { remove, write, expendable }: Rewrite): string | undefined {
-  const statsOf = (path: string): Stats | undefined => lstatSync(placeOf(root, path), { throwIfNoEntry: false });
+  const statsOf = (path: string): Stats | undefined => lstatSync(pathOf(root, path), { throwIfNoEntry: false });
   const within = (folder: string): string[] =>
-    readdirSync(placeOf(root, folder), 'latin1').flatMap((name) => {
+    readdirSync(pathOf(root, folder), 'latin1').flatMap((name) => {
       const path = `${folder}/${name}`;
       return statsOf(path)?.isDirectory() ? within(path) : path;
     });
@@ -52,9 +52,9 @@ export function findObstacle(root: string, { remove, write, expendable }: Rewrit
 /** Writes from the call's index. `findObstacle` comes first. */
 export async function rewriteFiles(root: string, { remove, write }: Rewrite, call: GitCall): Promise<void> {
   for (const path of remove)
-    if (lstatSync(placeOf(root, path), { throwIfNoEntry: false })) unlinkSync(placeOf(root, path));
+    if (lstatSync(pathOf(root, path), { throwIfNoEntry: false })) unlinkSync(pathOf(root, path));
   const deepestFirst = [...new Set(remove.flatMap(foldersOf))].sort((a, b) => b.length - a.length);
-  for (const folder of deepestFirst.map((path) => placeOf(root, path))) {
+  for (const folder of deepestFirst.map((path) => pathOf(root, path))) {
     if (lstatSync(folder, { throwIfNoEntry: false }) && readdirSync(folder).length === 0) rmdirSync(folder);
   }
   // The attributes go first, since they decide how the others are written.
@@ -65,7 +65,7 @@ export async function rewriteFiles(root: string, { remove, write }: Rewrite, cal
   }
 }
 
-export function placeOf(root: string, path: string): Buffer {
+export function pathOf(root: string, path: string): Buffer {
   return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
 }
 

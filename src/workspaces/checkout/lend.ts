@@ -10,6 +10,7 @@ import { isWithin } from '../../sandbox/paths.ts';
 import { type Sandbox, WORKSPACE } from '../../sandbox/sandbox.ts';
 import { ring, ringAll } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
+import { waitingPatches } from '../actions/rejected.ts';
 import { type Confinement, Fence, hasUnsavedRun } from '../fence.ts';
 import { viewOf } from '../private-git.ts';
 import { checkFence } from '../save-script.ts';
@@ -39,8 +40,10 @@ export async function lendCheckout<Result>(
   try {
     await recoverCheckout(lending);
     const { mounts, lower } = await fenceCheckout(lending);
+    const patches = waitingPatches(store, repository.root);
+    if (patches) onNotice(patches.briefing);
     try {
-      return await use(mounts);
+      return await use([...mounts, ...(patches?.mounts ?? [])]);
     } finally {
       for (const line of await lower()) onNotice(line);
     }

@@ -16,6 +16,7 @@ import { openWorkingCopy } from '../actions/working-copy.ts';
 import { type Hold, holdCheckout } from '../checkout/hold.ts';
 import { fenceCheckout, type Lending, recoverCheckout } from '../checkout/lend.ts';
 import { candidatesFor } from './candidates.ts';
+import { areLeftovers, noteLeftovers, noteLoan } from './leftovers.ts';
 import { listWorkspaces, placeOf, type Workspace } from './records.ts';
 import { checkOutRunBranch } from './run-branch.ts';
 
@@ -30,6 +31,8 @@ export interface BorrowRequest extends Pick<Lending, 'store' | 'config' | 'owner
   newBranch?: string;
   base?: string;
   allowDirty?: boolean;
+  /** A session's id. What its last turn left uncommitted does not count as dirt. */
+  borrower?: string;
   signal?: AbortSignal;
 }
 
@@ -103,7 +106,7 @@ async function firstFree(request: BorrowRequest, workspaces: Workspace[]): Promi
 }
 
 async function lend(request: BorrowRequest, workspace: Workspace, hold: Hold): Promise<Lent> {
-  const { store, paths, base, allowDirty, signal } = request;
+  const { store, paths, base, allowDirty, borrower, signal } = request;
   const { name, path } = workspace;
   const place = await placeOf(store, workspace);
   if (!isAllowed(paths, path)) throw new UserError(notAllowedMessage(path));
@@ -115,7 +118,8 @@ async function lend(request: BorrowRequest, workspace: Workspace, hold: Hold): P
   const copy = await openWorkingCopy(place);
   const [head, changes] = await Promise.all([settledHead(copy), readChanges(copy)]);
   const dirty = changes.length > 0;
-  if (dirty && !allowDirty) {
+  const isOwn = dirty && areLeftovers(place, borrower, head.branch, changes);
+  if (dirty && !isOwn && !allowDirty) {
     throw new UserError(
       `${path} has uncommitted changes:\n${listChanges(changes)}\n\n` +
         'Commit or stash them first, or start the run again with --allow-dirty to work on top of them.',
@@ -126,11 +130,13 @@ async function lend(request: BorrowRequest, workspace: Workspace, hold: Hold): P
   const branch = request.branch ?? continued ?? request.newBranch ?? `vp/run-${randomBytes(4).toString('hex')}`;
   const start = await checkOutRunBranch(copy, head, { branch, base, dirty, signal, onNotice });
   const { mounts, lower } = await fenceCheckout(lending);
+  noteLoan(place, { borrower, branch });
   hold.forRun();
 
+  const why = isOwn ? 'left by its last turn' : '--allow-dirty';
   const briefing = [
     ...(patches ? [patches.briefing] : []),
-    ...(dirty ? [`This run builds on uncommitted changes (--allow-dirty):\n${listChanges(changes)}`] : []),
+    ...(dirty ? [`This run builds on uncommitted changes (${why}):\n${listChanges(changes)}`] : []),
   ];
   return {
     ...{ kind: 'lent', name, path, branch, start },
@@ -140,7 +146,9 @@ async function lend(request: BorrowRequest, workspace: Workspace, hold: Hold): P
     async giveBack() {
       try {
         patches?.told(branch);
-        return await lower();
+        const lines = await lower();
+        await noteLeftovers(place, { borrower, branch });
+        return lines;
       } finally {
         hold.release();
         await ringAll(store);

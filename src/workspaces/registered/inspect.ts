@@ -26,7 +26,9 @@ export async function inspectWorkspace(store: Store, workspace: Workspace): Prom
     const branch = branchOf((await readHead(place.repository)).ref);
     if (!hold) return { state: 'busy', branch };
     if (hasUnsavedRun(store.directory, workspace.path)) return { state: 'interrupted', branch };
-    const changed = (await readChanges(await openWorkingCopy(place))).length;
+    const copy = await openWorkingCopy(place);
+    // A look from the background must not take the index's lock from under the user's own git.
+    const changed = (await readChanges({ ...copy, call: { ...copy.call, env: { GIT_OPTIONAL_LOCKS: '0' } } })).length;
     return { state: changed > 0 ? 'dirty' : 'clean', branch, changed };
   } catch (error) {
     return { state: 'unreadable', problem: messageOf(error) };
