@@ -52,7 +52,7 @@ test("a dirty checkout is refused with its files, a worker's token is refused, a
   far.write(join(far.repo, 'notes.txt'), 'Mine\n');
   far.daemon();
   const [{ name }] = await online();
-  await far.cli(['task', 'create', '--agent', 'mine', '--sync', '--message', 'A private matter']);
+  await far.cli(['task', 'create', '--sync', 'mine', 'A private matter']);
   expect(await ended(await start())).toMatchObject({ status: 'failed', detail: expect.stringContaining('notes.txt') });
   const allowed = await ended(await start({ allowDirty: true }));
   expect(allowed.status).toBe('completed');
@@ -146,7 +146,7 @@ test('the daemon refuses what no board may order, whatever its board sends', asy
   far.write(join(unregistered, 'notes.txt'), 'Mine\n');
   far.daemon();
   const [{ name: machine }] = await rig.online();
-  await far.cli(['task', 'create', '--agent', 'mine', '--sync', '--message', 'A private matter']);
+  await far.cli(['task', 'create', '--sync', 'mine', 'A private matter']);
   const [{ sessionId }] = (await far.json(['task', 'list'], { cwd: far.repo })).filter(({ kind }) => kind === 'agent');
   tricks.push([{ kind: 'message', agent: undefined, session: sessionId }, 'that the board may continue']);
   for (const [fields, reason] of tricks) {
@@ -170,7 +170,7 @@ test("the board's own machine shows its tasks, and its daemon starts when an ord
   onTestFinished(() => shop.vp(['daemon', 'stop']));
   const { until, start, ended, get } = await consoleRig({ machine: shop });
   await shop.cli(['workspace', 'add', '--project', 'VP']);
-  await shop.cli(['task', 'create', '--agent', 'mine', '--sync', '--message', 'In the background']);
+  await shop.cli(['task', 'create', '--sync', 'mine', 'In the background']);
   const task = await until('runs?projectId=VP', ({ items }) => items.find(({ status }) => status === 'completed'));
   expect([task.prompt, (await get(`runs/${task.id}/transcript`)).text]).toEqual([
     'In the background',
@@ -185,4 +185,46 @@ test("the board's own machine shows its tasks, and its daemon starts when an ord
   );
   await shop.cli(['task', 'rm', task.runId]);
   expect((await get('runs?projectId=VP')).items.map(({ prompt }) => prompt)).toEqual(['Again', 'Work']);
+});
+
+test('as many run at once as there are workspaces, and they carry on through an outage of the board', async () => {
+  const rig = await consoleRig();
+  const outage = { isOn: false };
+  const url = await meddler(rig.server.url, (_, reply) => reply, outage);
+  const far = await rig.runner({ url });
+  const second = join(far.home, 'second');
+  far.git(far.home, 'clone', '-q', rig.origin, second);
+  far.write(join(far.configDir, 'allowed_dirs.json'), JSON.stringify([far.repo, second]));
+  const gate = far.gate();
+  far.setScript(`${gate.wait}; echo Finished`);
+  const daemon = far.daemon();
+  await rig.online();
+  await far.cli(['workspace', 'add', second]);
+  const runs = [await rig.start(), await rig.start(), await rig.start()];
+  await Promise.all([gate.reached(), gate.reached()]);
+  await rig.until(`runs/${runs[2].id}`, ({ item }) => item.detail === 'No free workspace (2 online, all busy)');
+  const { runId } = await rig.reaches(runs[0], 'running');
+
+  outage.isOn = true;
+  for (const _ of runs) gate.open();
+  await far.cli(['task', 'logs', '--follow', runId]);
+  await daemon.until(/Cannot reach the board/);
+  outage.isOn = false;
+  for (const run of runs) {
+    expect((await rig.ended(run)).status).toBe('completed');
+    expect((await rig.get(`runs/${run.id}/transcript`)).text).toContain('Finished');
+  }
+  expect(startsOf(far)).toBe(3);
+});
+
+test("a far run's question reaches the board, and its answer the agent", async () => {
+  const { runner, online, start, reaches, ended, until, post } = await consoleRig();
+  const far = await runner({ config: { agents: { stub: { env: { VP_STUB_SCRIPT: 'ask-then-finish' } } } } });
+  far.daemon();
+  await online();
+  const run = await reaches(await start({ agent: 'stub' }), 'waiting');
+  const question = await until('requests?projectId=VP', ({ items }) => items[0]);
+  expect(question.runId).toBe(run.runId);
+  await post(`requests/${question.id}/decision`, { status: 'answered', answer: 'Yes' });
+  expect((await ended(run)).status).toBe('completed');
 });

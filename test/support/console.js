@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { onTestFailed, onTestFinished } from 'vitest';
 import { createToken } from '../../src/board/embedded/tokens.ts';
 import { Latch } from '../../src/store/latch.ts';
 import { served } from '../server/served.js';
@@ -24,16 +24,21 @@ export async function consoleRig({ machine } = {}) {
   const post = async (path, body) =>
     (await server.ok(`POST /api/${path}`, { projectId: 'VP', ...body }, asPerson)).item;
 
+  let awaited;
+  const daemons = [];
+  onTestFailed(() => console.error(JSON.stringify(awaited), ...daemons.map(({ seen }) => seen.output)));
+
   /** Reads a route at each change of the board, until `pick` finds something in it. */
   async function until(path, pick) {
     for (;;) {
-      const found = pick(await get(path));
+      awaited = { path, last: await get(path) };
+      const found = pick(awaited.last);
       if (found) return found;
       await changed.wait();
     }
   }
 
-  /** A workshop whose checkout `app` is a clone of the origin, lent to VP. `start()` runs its daemon. */
+  /** A workshop whose checkout `app` is a clone of the origin, lent to VP. `daemon()` starts its daemon. */
   async function runner({ url = server.url, script, config } = {}) {
     const board = { url, token: server.tokenFor(server.projects[0]).token };
     const shop = await workshop({ script, config: { board, ...config } });
@@ -41,7 +46,7 @@ export async function consoleRig({ machine } = {}) {
     shop.g('fetch', '-q', 'origin');
     shop.g('reset', '-q', '--hard', 'origin/main');
     await shop.cli(['workspace', 'add']);
-    return { ...shop, daemon: () => shop.start(['daemon']) };
+    return { ...shop, daemon: () => daemons[daemons.push(shop.start(['daemon'])) - 1] };
   }
 
   return {
@@ -58,9 +63,13 @@ export async function consoleRig({ machine } = {}) {
   };
 }
 
-/** Stands between a daemon and its board. `meddle(request, reply)` may change a reply, and loses it by returning nothing. */
-export async function meddler(url, meddle) {
+/**
+ * Stands between a daemon and its board. `meddle(request, reply)` may change a reply, and loses it by returning
+ * nothing. While `outage.isOn`, no request gets through.
+ */
+export async function meddler(url, meddle, outage = {}) {
   const proxy = createServer(async (request, response) => {
+    if (outage.isOn) return response.destroy();
     try {
       const { method, headers } = request;
       const body = (await text(request)) || undefined;

@@ -24,15 +24,14 @@ export function sync(store: Store, projectId: string, report: Report, local: boo
     const sql = 'UPDATE machine_actions SET status = ?, text = ? WHERE id = ? AND projectId = ? AND machineId = ?';
     store.run(sql, ok ? 'done' : 'failed', text, id, projectId, machineId);
   }
-  if (report.leaving) return { orders: [], live: [] };
-  assignRuns(store, seat);
+  if (!report.leaving) assignRuns(store, seat);
   expireActions(store);
   const own = 'projectId = ? AND machineId = ?';
   const live = `SELECT id, runId, cancelRequestedAt NOT NULL AS cancel FROM machine_runs
     WHERE ${own} AND finishedAt IS NULL AND (runId NOT NULL OR cancelRequestedAt NOT NULL)`;
   const rows = store.all<{ id: string; runId: string | null; cancel: number }>(live, projectId, machineId);
   return {
-    orders: [...handOutActions(store, seat), ...handOutRuns(store, seat)],
+    orders: report.leaving ? [] : [...handOutActions(store, seat), ...handOutRuns(store, seat)],
     live: rows.map(({ id, runId, cancel }) => ({ id, runId: runId ?? undefined, cancel: cancel === 1 })),
   };
 }

@@ -1,9 +1,10 @@
 import type { Checkout } from '../../../board/runners/records.ts';
+import { messageOf } from '../../../errors.ts';
 import { Latch } from '../../../store/latch.ts';
 import type { Store } from '../../../store/store.ts';
 import { oneLine } from '../../../text/plain.ts';
 import { inspectWorkspace } from '../../../workspaces/registered/inspect.ts';
-import { listWorkspaces } from '../../../workspaces/registered/records.ts';
+import { listWorkspaces, type Workspace } from '../../../workspaces/registered/records.ts';
 import type { Seat } from './ledger.ts';
 import { forBoard } from './reports.ts';
 
@@ -24,6 +25,8 @@ export class Checkouts {
   readonly #closing = new AbortController();
   readonly #loop: Promise<void>;
   #reading: Promise<void> = Promise.resolve();
+  /** A reading that has not begun, which all who ask meanwhile share. */
+  #next: Promise<void> | undefined;
 
   constructor(store: Store, seat: Seat, onRead: () => void) {
     this.#store = store;
@@ -38,31 +41,32 @@ export class Checkouts {
     this.#doubted.set();
   }
 
-  /** Begins after any reading that is under way, which may have started too early. */
+  /** Begins after any reading that is under way, which may have started too early. Never rejects. */
   read(): Promise<void> {
-    this.#reading = this.#reading.then(async () => {
-      const read: Checkout[] = [];
-      for (const workspace of listWorkspaces(this.#store, this.#seat)) {
-        const { state, branch, changed, problem } = await inspectWorkspace(this.#store, workspace);
-        const { name, path } = workspace;
-        read.push({
-          name,
-          path,
-          busy: state === 'busy',
-          branch,
-          changed,
-          problem: problem && oneLine(forBoard(problem), 1000),
-        });
+    this.#next ??= this.#reading.then(async () => {
+      this.#next = undefined;
+      try {
+        const read: Checkout[] = [];
+        for (const workspace of listWorkspaces(this.#store, this.#seat)) read.push(await this.#look(workspace));
+        this.latest = read;
+      } catch (error) {
+        this.latest = this.latest.map((checkout) => ({ ...checkout, problem: briefly(messageOf(error)) }));
       }
-      this.latest = read;
       this.#onRead();
     });
-    return this.#reading;
+    this.#reading = this.#next;
+    return this.#next;
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#loop;
+    await Promise.all([this.#loop, this.#reading]);
+  }
+
+  async #look(workspace: Workspace): Promise<Checkout> {
+    const { state, branch, changed, problem } = await inspectWorkspace(this.#store, workspace);
+    const { name, path } = workspace;
+    return { name, path, busy: state === 'busy', branch, changed, problem: problem && briefly(problem) };
   }
 
   async #keepFresh(): Promise<void> {
@@ -76,4 +80,8 @@ export class Checkouts {
       await new Latch().wait(Math.max(LEAST_REST_MS, REST_PER_LOOK * (performance.now() - began)), signal);
     }
   }
+}
+
+function briefly(problem: string): string {
+  return oneLine(forBoard(problem), 1000);
 }

@@ -70,7 +70,8 @@ function newSession(
     throw new UserError(`This machine has no agent "${agent}". Use one of: ${agents.join(', ')}`);
   const misnamed = [branch, base].find((name) => name !== undefined && !isBranchName(name));
   if (misnamed) throw new UserError(`Git does not take "${misnamed}" as a branch's name. Choose another.`);
-  const launch = { profile: context.config.profile };
+  // The number of workspaces is what limits these runs, as `--jobs` does a worker's.
+  const launch = { profile: context.config.profile, parallel: true };
   return {
     scope: { ...seat, repository: path },
     target: { agent, branch, base, allowDirty, workspace: workspace ?? true, visible: true, launch },

@@ -75,7 +75,8 @@ export class Post {
     });
     for (const { id } of results) this.#results.delete(id);
     this.#news.heard(runs, reply.live);
-    if (runs.length > 0) this.checkouts.doubt();
+    // The board may hold a run back until it hears that the workspace is free.
+    if (!leaving && runs.some(({ workspace }) => workspace)) void this.checkouts.read();
     if (runs.length + results.length > 0) return leaving ? this.exchange(leaving) : this.#obey(reply).then(wake);
     if (!leaving) await this.#obey(reply);
   }
