@@ -2,6 +2,7 @@ import type { Config } from '../config/config.ts';
 import { memory } from '../store/memory.ts';
 import type { Store } from '../store/store.ts';
 import { removeRuns } from './records.ts';
+import { expireSessions } from './sessions/expiry.ts';
 
 const DAY_MS = 86_400_000;
 const CHECK_EVERY_MS = 3_600_000;
@@ -22,5 +23,6 @@ export function expireRunsIfDue(store: Store, logs: Config['logs']): void {
   const written = store.get<{ bytes: number }>(since, row)?.bytes ?? 0;
   if (Date.now() - at < CHECK_EVERY_MS && written < (logs.totalMegabytes * 2 ** 20) / 10) return;
   removeRuns(store, expiredRunIds(store, logs));
+  expireSessions(store, new Date(Date.now() - logs.keepDays * DAY_MS));
   checked.write({ at: Date.now(), row: store.get<{ row: number }>('SELECT MAX(rowid) AS row FROM runs')?.row ?? 0 });
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { office, script } from './office.js';
 
-const WAITS = "waiting LIKE 'for a person%'";
+const WAITS = "waiting LIKE 'a person is asked%'";
 const firstRequest = async (shop) => (await shop.json(['inbox', 'list']))[0];
 
 test('report-and-finish reports progress, and completes', async () => {

@@ -10,6 +10,8 @@ import { Store } from '../../store/store.ts';
 export const RUN_HELP = "the start of a run's id, or a task's key for its newest run";
 export const NO_DAEMON = 'No daemon is running, so queued runs wait. Start one: vp daemon start';
 
+const MOST_REVIVALS = 10;
+
 export interface Asker {
   paths: Paths;
   store: Store;
@@ -34,7 +36,7 @@ export function attending({ paths, store }: Asker, signal?: AbortSignal): Follow
   return {
     signal,
     async onUnattended() {
-      if (!readPost(store) || ++revivals > 3) throw new UserError(NO_DAEMON);
+      if (!readPost(store) || ++revivals > MOST_REVIVALS) throw new UserError(NO_DAEMON);
       await wakeDaemon(paths, store);
     },
   };

@@ -1,10 +1,12 @@
+import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
 import { loadConfig } from '../../config/load.ts';
 import type { Paths } from '../../config/paths.ts';
 import { sweepRunApis } from '../../runs/api/folder.ts';
-import { hasWork, postOf, readPost } from '../../runs/daemon/post.ts';
+import { amendPost, hasWork, postOf, readPost } from '../../runs/daemon/post.ts';
 import { settleOrphans } from '../../runs/records.ts';
 import { withdrawOrphans } from '../../runs/requests/orphans.ts';
-import { becomeOwner } from '../../store/owners.ts';
+import { becomeOwner, socketOf } from '../../store/owners.ts';
 import { Store } from '../../store/store.ts';
 import type { WorkerEvent } from '../../worker/events.ts';
 import type { Outcome } from '../../worker/outcome.ts';
@@ -36,6 +38,7 @@ export async function runDaemon(request: DaemonRequest): Promise<void> {
   const store = new Store(paths.state);
   const owner = await becomeOwner(store);
   const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
   const stopped = new Promise((resolve) => stop.signal.addEventListener('abort', resolve));
   const duties: Duty[] = [];
   let started = false;
@@ -64,20 +67,16 @@ export async function runDaemon(request: DaemonRequest): Promise<void> {
   /** Asked before runs are started. The decision to leave is one transaction, so that no new work can slip past it. */
   function mayGoOn(live: number): boolean {
     const post = readPost(store);
-    if (post?.stopping) stop.abort(STOPPED);
+    // Without its socket, as when the state folder was removed, it counts as dead to everyone else.
+    if (post?.owner !== owner.id || post.stopping || !existsSync(socketOf(store, owner.id))) stop.abort(STOPPED);
     else if (onDemand && live === 0) {
       store.transaction(() => {
-        if (!post?.successor && (hasWork(store) || duties.some((duty) => duty.busy()))) return;
-        markStopping();
+        if (!post.successor && (hasWork(store) || duties.some((duty) => duty.busy()))) return;
+        amendPost(store, owner.id, { stopping: true });
         stop.abort(STOPPED);
       });
     }
     return !stop.signal.aborted;
-  }
-
-  function markStopping(): void {
-    const post = readPost(store);
-    if (post?.owner === owner.id) postOf(store).write({ ...post, stopping: true });
   }
 
   try {
@@ -98,11 +97,15 @@ export async function runDaemon(request: DaemonRequest): Promise<void> {
       await stopped;
     } finally {
       stop.abort(STOPPED);
-      markStopping();
+      amendPost(store, owner.id, { stopping: true });
       await dispatcher.close();
       for (const duty of duties.reverse()) await duty.close();
       followUps.close();
-      postOf(store).forget();
+      // With a successor the post stays, so that no command takes the gap for a daemon that was stopped.
+      store.transaction(() => {
+        const post = readPost(store);
+        if (post?.owner === owner.id && !post.successor) postOf(store).forget();
+      });
       onNotice('The daemon has stopped.');
     }
   } finally {

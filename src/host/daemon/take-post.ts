@@ -13,20 +13,15 @@ export async function takePost(
   for (;;) {
     const held = readPost(store);
     if (held && (await ring(store, held.owner))) {
+      // Whatever woke us was committed before we read the post, so a daemon that was not leaving then will see it.
       if (!held.stopping && onDemand) {
-        // It may have decided to leave since we looked.
-        if (JSON.stringify(readPost(store)) !== JSON.stringify(held)) continue;
         onReady();
         return false;
       }
-      if (!held.stopping) {
-        if (!held.onDemand) {
-          throw new UserError(`A daemon is running already, as process ${held.pid}. To end it, run: vp daemon stop`);
-        }
-        emit({ type: 'notice', text: `Taking over from process ${held.pid}, as soon as it has no live run.` });
-        amendPost(store, held.owner, { successor: owner.id });
-        await ring(store, held.owner);
-      }
+      if (!held.stopping && !held.onDemand)
+        throw new UserError(`A daemon is running already, as process ${held.pid}. To end it, run: vp daemon stop`);
+      if (!amendPost(store, held.owner, { successor: owner.id })) continue;
+      emit({ type: 'notice', text: `Taking over from process ${held.pid}, as soon as it has no live run.` });
       onReady();
       await departure(store, held.owner, interrupt).catch(() => amendPost(store, held.owner, { successor: undefined }));
       if (interrupt.aborted) return false;

@@ -14,7 +14,7 @@ export interface Post {
   configDirectory: string;
   /** It takes no more work. */
   stopping?: boolean;
-  /** The owner id of a foreground daemon that waits to take over. */
+  /** The owner id of a daemon that waits to take over. */
   successor?: string;
 }
 
@@ -32,11 +32,12 @@ export async function liveDaemon(store: Store): Promise<Post | undefined> {
   return post && (await ring(store, post.owner)) ? post : undefined;
 }
 
-/** Changes the post, unless it has passed to another owner than `owner`. */
-export function amendPost(store: Store, owner: string, change: Partial<Post>): void {
-  store.transaction(() => {
+/** Changes the post. False when it is no longer that owner's. */
+export function amendPost(store: Store, owner: string, change: Partial<Post>): boolean {
+  return store.transaction(() => {
     const post = readPost(store);
     if (post?.owner === owner) postOf(store).write({ ...post, ...change });
+    return post?.owner === owner;
   });
 }
 

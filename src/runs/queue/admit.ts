@@ -5,6 +5,7 @@ import type { Caller } from '../caller.ts';
 import { confinementOf, extraFreedom, type LaunchSettings } from '../launch.ts';
 import { type Run, readRun } from '../records.ts';
 import { findSession, type Session } from '../sessions/records.ts';
+import { readVariables } from '../sessions/variables.ts';
 import type { Target } from './order.ts';
 
 // Depth and fan-out leave room for an agent that answers each callback by delegating again, for ever.
@@ -53,12 +54,18 @@ export function admit(store: Store, config: Config, caller: Caller, target?: Tar
 export function requireReach(store: Store, config: Config, caller: Caller, reference: string): Session {
   const session = findSession(store, reference, caller.scope);
   if (session.id === caller.sessionId) return session;
-  const freedom =
-    session.workspace === null
-      ? extraFreedom({ ...confinementOf(config), ...session.launch }, launchOf(store, caller))
-      : 'works in a registered checkout';
+  const freedom = freedomOf(store, config, session, launchOf(store, caller));
   if (!freedom) return session;
   throw new UserError(`Session ${session.id} ${freedom}, so you cannot give it work. Start a new session, or fork it.`);
+}
+
+function freedomOf(store: Store, config: Config, session: Session, own: LaunchSettings): string | undefined {
+  if (session.workspace !== null) return 'works in a registered checkout';
+  const ours = readVariables(store, own.variables);
+  const theirs = Object.entries(readVariables(store, session.launch.variables));
+  if (theirs.some(([name, value]) => ours[name] !== value && !name.startsWith('VP_STUB_')))
+    return 'has variables that you lack';
+  return extraFreedom({ ...confinementOf(config), ...session.launch }, own);
 }
 
 function launchOf(store: Store, { runId }: Caller): LaunchSettings {

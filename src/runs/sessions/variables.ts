@@ -7,7 +7,7 @@ import type { Store } from '../../store/store.ts';
 export function keepVariables(store: Store, variables: Record<string, string>): string | undefined {
   if (Object.keys(variables).length === 0) return undefined;
   const name = randomBytes(6).toString('hex');
-  mkdirSync(join(store.directory, 'variables'), { recursive: true, mode: 0o700 });
+  mkdirSync(variablesFolder(store), { recursive: true, mode: 0o700 });
   writeFileSync(fileOf(store, name), JSON.stringify(variables), { mode: 0o600 });
   return name;
 }
@@ -16,6 +16,10 @@ export function readVariables(store: Store, name: string | undefined): Record<st
   return name ? (JSON.parse(readFileSync(fileOf(store, name), 'utf8')) as Record<string, string>) : {};
 }
 
+export function variablesFolder(store: Store): string {
+  return join(store.directory, 'variables');
+}
+
 function fileOf(store: Store, name: string): string {
-  return join(store.directory, 'variables', `${name}.json`);
+  return join(variablesFolder(store), `${name}.json`);
 }

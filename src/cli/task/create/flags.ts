@@ -86,9 +86,8 @@ export function addCreateOptions(command: Command): void {
     .optionsGroup('The agent:');
   addLaunchOptions(command)
     .addOption(new Option('--permissions <mode>', 'ask sends tool approvals to the inbox').choices(['auto', 'ask']))
-    .option('--parallel', 'run alongside other runs on the same profile');
-  if (!command.options.some(({ long }) => long === '--reasoning-effort'))
-    command.option('--reasoning-effort <level>', 'how hard the model thinks, such as low or high', nonBlank);
+    .option('--parallel', 'run alongside other runs on the same profile')
+    .option('--reasoning-effort <level>', 'how hard the model thinks, such as low or high', nonBlank);
   allowAgents(command, FOR_AGENTS);
 }
 

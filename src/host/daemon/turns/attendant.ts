@@ -110,7 +110,7 @@ export class Attendant {
     const { context, run, hold } = this.#turn;
     for (const end of this.#holds) end?.();
     this.#holds = waiting ? [hold(), this.live?.hold()] : [];
-    noteWaiting(context.store, run.id, waiting ? 'for a person (vp inbox)' : null);
+    noteWaiting(context.store, run.id, waiting ? 'a person is asked, in vp inbox' : null);
     context.dispatch();
   }
 }

@@ -13,6 +13,7 @@ export async function inCheckout(turn: Turn): Promise<Result | Rest> {
   const lent = await borrowWorkspace({
     ...{ store, paths, signal, owner: owner.id, config: site.config, sandbox: site.sandbox },
     scope: session,
+    borrower: session.id,
     wanted: session.workspace || undefined,
     branch: session.branch ?? undefined,
     newBranch: ownBranch(session.id),

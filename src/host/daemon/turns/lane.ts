@@ -1,6 +1,8 @@
 import type { LaunchSettings } from '../../../runs/launch.ts';
-import { noteWaiting } from '../../../runs/queue/states.ts';
+import { endRun, noteWaiting } from '../../../runs/queue/states.ts';
+import type { Session } from '../../../runs/sessions/records.ts';
 import type { Lock } from '../../../store/lock.ts';
+import { keepAwake } from '../../../worker/keep-awake.ts';
 import type { DaemonContext } from '../context.ts';
 import type { Jobs } from '../jobs.ts';
 import { Profiles } from './profiles.ts';
@@ -12,20 +14,21 @@ interface Queued {
   sessionId: string;
   delivery: 'steer' | 'queue';
   waiting: string | null;
-  launch: string;
-  /** What a usage limit, and what a lack of checkouts, would hold it up with. */
-  login: string;
-  checkout: string;
   /** The settings of the live parent that waits for it. */
   lender: string | null;
 }
 
-const QUEUED = `SELECT r.id, r.sessionId, r.delivery, r.waiting, s.launch,
-    json_array(s.agent, s.launch ->> 'profile', s.launch ->> 'provider') AS login,
-    json_array(s.board, s.project, s.workspace, s.branch) AS checkout,
+interface Head extends Pick<Session, 'agent' | 'board' | 'project' | 'workspace' | 'branch'> {
+  launch: string;
+}
+
+/** What a run shares with the others that a usage limit, or a lack of checkouts, would hold up. */
+type Likeness = Record<Rest['about'], string>;
+
+const QUEUED = `SELECT id, sessionId, delivery, waiting,
     (SELECT launch FROM runs p WHERE r.waiter NOT NULL AND p.id = r.parentRunId AND p.status = 'running') AS lender
-  FROM runs r INDEXED BY runs_queued JOIN sessions s ON s.id = r.sessionId
-  WHERE r.status = 'queued' AND r.kind = 'agent' ORDER BY r.rowid`;
+  FROM runs r INDEXED BY runs_queued WHERE status = 'queued' AND kind = 'agent' ORDER BY rowid`;
+const HEAD = 'SELECT agent, board, project, workspace, branch, launch FROM sessions WHERE id = ?';
 
 /** Agents' turns: one at a time in a session, in the order in which they came. */
 export class TurnLane {
@@ -37,6 +40,7 @@ export class TurnLane {
   readonly #rests = new Map<string, Rest>();
   #retries = 0;
   #salvaged = false;
+  #allowSleep: (() => void) | undefined;
 
   constructor(context: DaemonContext, jobs: Jobs) {
     this.#context = context;
@@ -61,6 +65,9 @@ export class TurnLane {
       if (waiting !== undefined && waiting !== run.waiting) noteWaiting(store, run.id, waiting);
     }
     this.#profiles.tidy();
+    // Kept from one turn to the next, since each asking starts a process.
+    if (this.#live.size > 0) this.#allowSleep ??= keepAwake();
+    else if (queued.length === 0 || this.#rests.size > 0) this.#letSleep();
   }
 
   /** Something outside may have changed, such as a checkout being given back. */
@@ -76,26 +83,49 @@ export class TurnLane {
 
   close(): void {
     this.#profiles.close();
+    this.#letSleep();
+  }
+
+  #letSleep(): void {
+    this.#allowSleep?.();
+    this.#allowSleep = undefined;
   }
 
   /** Returns why it has to wait, if it does. */
   #tryToStart(run: Queued, lender: string | undefined): string | null | undefined {
     const { config } = this.#context;
-    const rest = this.#rests.get(run.login) ?? this.#rests.get(run.checkout);
+    const needs = this.#needsOf(run);
+    if (!needs) return undefined;
+    const { profile, parallel, likeness } = needs;
+    const rest = this.#rests.get(likeness.login) ?? this.#rests.get(likeness.checkout);
     if (rest) return rest.waiting;
     // A parent that waits has a place among the jobs, and lends it with its lock.
     const counted = lender === undefined;
     if (counted && [...this.#live.values()].filter((turn) => turn.counted).length >= config.daemon.jobs)
       return `the daemon runs ${config.daemon.jobs} at a time (daemon.jobs)`;
-    const { profile = config.profile, parallel } = JSON.parse(run.launch) as LaunchSettings;
     const borrows = lender !== undefined && (JSON.parse(lender) as LaunchSettings).profile === profile;
     const lock = parallel ? undefined : borrows ? this.#profiles.standBy(profile) : this.#profiles.take(profile);
     if (lock && 'waiting' in lock) return lock.waiting ?? undefined;
-    this.#start(run, counted, lock);
+    this.#start(run, likeness, counted, lock);
     return undefined;
   }
 
-  #start(run: Queued, counted: boolean, lock: Lock | undefined): void {
+  /** A row that cannot be read fails by itself, and holds up no other. */
+  #needsOf({ id, sessionId }: Queued): { profile: string; parallel?: boolean; likeness: Likeness } | undefined {
+    const { store, config, dispatch } = this.#context;
+    const head = store.get<Head>(HEAD, sessionId);
+    try {
+      const { agent, board, project, workspace, branch, launch } = head as Head;
+      const { profile = config.profile, provider, parallel } = JSON.parse(launch) as LaunchSettings;
+      const login = JSON.stringify([agent, profile, provider]);
+      return { profile, parallel, likeness: { login, checkout: JSON.stringify([board, project, workspace, branch]) } };
+    } catch {
+      endRun(store, id, { status: 'failed', detail: `The record of session ${sessionId} is missing or damaged.` });
+      return void dispatch();
+    }
+  }
+
+  #start(run: Queued, likeness: Likeness, counted: boolean, lock: Lock | undefined): void {
     const { id, sessionId } = run;
     const steering = new Steering(this.#context, id);
     const retries = this.#retries;
@@ -104,7 +134,7 @@ export class TurnLane {
       const { takeTurn } = await import('./turn.ts');
       const rest = await takeTurn(this.#context, id, steering, signal);
       // A checkout may have been given back while we were told that there is none.
-      if (rest && (rest.about === 'login' || retries === this.#retries)) this.#rests.set(run[rest.about], rest);
+      if (rest && (rest.about === 'login' || retries === this.#retries)) this.#rests.set(likeness[rest.about], rest);
     };
     this.#jobs.start(id, work, () => {
       lock?.release();
