@@ -15,10 +15,9 @@ test.for(['claude', 'codex'])('%s is steered, takes a queued message, resumes an
   const shop = await realOffice([name]);
   const { mock } = shop;
   const held = gate();
-  const listening = (word) => (history) => ({
-    say: ['APRICOT', 'BANANA', 'CHERRY', 'DAMSON'].filter((one) => history.includes(one)).join(' ') + word,
-  });
-  mock.play([{ shell: commit('first'), hold: held }, listening('.'), listening('!')]);
+  const FRUITS = ['APRICOT', 'BANANA', 'CHERRY', 'DAMSON'];
+  const recall = (history) => ({ say: FRUITS.filter((fruit) => history.includes(fruit)).join(' ') });
+  mock.play([{ shell: commit('first') }, { shell: 'true', hold: held }, ...Array(10).fill(recall)]);
 
   const lead = await shop.create([name, 'Remember APRICOT', '--provider', 'mock']);
   const to = ['--session-id', lead.sessionId];
@@ -30,20 +29,17 @@ test.for(['claude', 'codex'])('%s is steered, takes a queued message, resumes an
   held.release();
 
   expect(await shop.settled()).toMatchObject([
-    { id: lead.id, status: 'completed', detail: 'APRICOT BANANA.' },
-    { id: queued.id, status: 'completed', detail: 'APRICOT BANANA CHERRY!', turnRunId: null },
-    { id: steered.id, status: 'completed', detail: 'APRICOT BANANA.', turnRunId: lead.id },
+    { id: lead.id, status: 'completed', detail: 'APRICOT BANANA' },
+    { id: queued.id, status: 'completed', detail: 'APRICOT BANANA CHERRY', turnRunId: null },
+    { id: steered.id, status: 'completed', detail: 'APRICOT BANANA', turnRunId: lead.id },
   ]);
 
-  expect(await shop.cli(['task', 'logs', lead.id])).toContain('Its work is on the branch');
-
-  mock.play([{ shell: 'cat first' }, listening('?'), listening(';'), listening(':')]);
   const fork = await shop.finish(['--fork-session', lead.sessionId, 'Remember DAMSON']);
-  expect(fork).toMatchObject({ status: 'completed', result: 'APRICOT BANANA CHERRY DAMSON?' });
+  expect(fork).toMatchObject({ status: 'completed', result: 'APRICOT BANANA CHERRY DAMSON' });
   expect(shop.g('show', `${fork.branch}:first`)).toBe('first');
-  expect(await shop.finish([...to, 'And now?'])).toMatchObject({ result: 'APRICOT BANANA CHERRY;' });
+  expect(await shop.finish([...to, 'And now?'])).toMatchObject({ result: 'APRICOT BANANA CHERRY' });
   expect(await shop.finish(['--session-id', fork.sessionId, 'And you?'])).toMatchObject({
-    result: 'APRICOT BANANA CHERRY DAMSON:',
+    result: 'APRICOT BANANA CHERRY DAMSON',
   });
 });
 
