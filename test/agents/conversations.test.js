@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { converseWithClaude } from '../../src/agents/claude/conversation.ts';
+import { unwrapped } from '../../src/agents/codex/command.ts';
 import { converseWithCodex } from '../../src/agents/codex/conversation.ts';
 
 // Output recorded from the real programs, talking to the scripted model.
@@ -168,4 +169,87 @@ test('events with any value in any field never throw, and yield text as strings'
   );
   const deep = `{"type":"control_request","request":{"subtype":"can_use_tool","tool_name":"Bash","input":${'['.repeat(1e5)}${']'.repeat(1e5)}}}`;
   expect(() => replay('claude', [deep])).not.toThrow();
+});
+
+test('whenever steers and a turn’s end cross, codex answers each before the one end', async () => {
+  // Its side: a steer is taken up with the next reply, at the turn's end with none, or not at all.
+  const moves = fc.array(fc.constantFrom('steer', 'receive', 'reply', 'complete', 'complete-unanswered'), {
+    maxLength: 30,
+  });
+  await fc.assert(
+    fc.asyncProperty(moves, async (script) => {
+      const { sent, read, steer } = replay('codex', CODEX_STARTED);
+      const tell = (method, params) => ends.push(...read({ method, params }).filter(({ type }) => type === 'end'));
+      const [fates, ends, pending, seen, answered] = [[], [], [], [], []];
+      let [received, turns, live] = [0, 0, undefined];
+      function takeUp(inputs) {
+        for (const { clientUserMessageId: clientId, input } of inputs) {
+          if (input[0].text.startsWith('steer')) seen.push(input[0].text);
+          tell('item/started', { item: { type: 'userMessage', clientId } });
+        }
+      }
+      const act = {
+        steer: () => fates.push(steer(`steer ${fates.length}`)),
+        receive() {
+          for (const { method, params } of sent.slice(received)) {
+            received++;
+            if (method === 'turn/steer' && params.expectedTurnId === live) pending.push(params);
+            if (method !== 'turn/start') continue;
+            live = `turn ${++turns}`;
+            tell('turn/started', { turn: { id: live } });
+            takeUp([params]);
+            act.reply();
+          }
+        },
+        reply() {
+          if (!live) return;
+          takeUp(pending.splice(0));
+          answered.push(...seen.splice(0));
+          tell('item/started', { item: { type: 'agentMessage' } });
+        },
+        complete() {
+          if (!live) return;
+          [live, pending.length] = [undefined, 0];
+          tell('turn/completed', { turn: { status: 'completed' } });
+        },
+        'complete-unanswered'() {
+          takeUp(pending.splice(0));
+          act.complete();
+        },
+      };
+      for (const move of script) act[move]();
+      for (let round = 0; round < 40 && ends.length === 0; round++)
+        for (const move of ['receive', 'reply', 'complete']) act[move]();
+
+      const taken = (await Promise.all(fates)).flatMap((fate, index) => (fate === 'refused' ? [] : [`steer ${index}`]));
+      expect([ends.length, answered.toSorted()]).toEqual([1, taken.toSorted()]);
+    }),
+  );
+});
+
+test('claude’s result waits for an unread steer, but not for ever', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { steer, read, told } = replay('claude', []);
+  const fate = steer('Also this.');
+
+  expect(read({ type: 'result', is_error: false, result: 'Done.' })).toEqual([]);
+  vi.runAllTimers();
+
+  expect(told).toMatchObject([{ type: 'end', result: { ok: true, message: 'Done.' } }]);
+  return expect(fate).resolves.toBe('unknown');
+});
+
+test("the script in codex's shell wrapper is shown whole, and anything else is left as it is", () => {
+  const quotings = [
+    (script) => `'${script.replaceAll("'", `'"'"'`)}'`,
+    (script) => `"${script.replace(/[$`"\\]/g, '\\$&')}"`,
+  ];
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary' }), fc.constantFrom(...quotings), (script, quote) => {
+      expect(unwrapped(`/bin/bash -c ${quote(script)}`)).toBe(script);
+      for (const other of [`/tmp/bash -c ${quote(script)}`, `/bin/sh -c ${quote(script)} more`])
+        expect(unwrapped(other)).toBe(other);
+    }),
+  );
 });

@@ -23,8 +23,8 @@ export function converseWithClaude(turn: ClaudeTurn): Converse {
   const { prompt, person, ikwid, answer = answerRequest } = turn;
   return (stdin, tell) => {
     const send = (message: Fields): void => stdin.write(`${JSON.stringify(message)}\n`);
-    const say = (content: string, uuid?: string): void =>
-      send({ type: 'user', uuid, message: { role: 'user', content } });
+    const say = (message: string, uuid?: string): void =>
+      send({ type: 'user', uuid, message: { role: 'user', content: asText(message) } });
     const signs: Signs = {};
     const meter = new Meter(send, turn.resumed);
     const steers = new Steers(turn.signal);
@@ -96,6 +96,11 @@ export function converseWithClaude(turn: ClaudeTurn): Converse {
       },
     };
   };
+}
+
+/** Claude Code would run a message such as `/clear` as one of its own commands. */
+function asText(message: string): string {
+  return message.replace(/^\s*\//, 'Message: /');
 }
 
 function systemEvents(event: Fields): AgentEvent[] {

@@ -6,6 +6,9 @@ export interface CodexTurn
     Pick<Setup, 'model' | 'reasoningEffort' | 'ikwid'> {
   /** The workspace, as the run sees it. */
   directory: string;
+  /** The thread was last told another briefing. */
+  rebrief?: boolean;
+  onStarted?(): void;
 }
 
 export function threadCall({ resume, forkFrom, directory, briefing }: CodexTurn): Fields {
@@ -16,9 +19,21 @@ export function threadCall({ resume, forkFrom, directory, briefing }: CodexTurn)
   return { method: forkFrom ? 'thread/fork' : 'thread/resume', params };
 }
 
-export function turnCall({ prompt, person, model, reasoningEffort }: CodexTurn, threadId: string): Fields {
+/** A resumed thread uses new instructions only after its next compaction, so they are added to it as well. */
+export function briefingCall({ briefing }: CodexTurn, threadId: string): Fields {
+  const text = `These instructions replace the earlier ones of their kind.\n\n${briefing}`;
+  const items = [{ type: 'message', role: 'developer', content: [{ type: 'input_text', text }] }];
+  return { method: 'thread/inject_items', params: { threadId, items } };
+}
+
+export function turnCall(
+  { prompt, person, model, reasoningEffort }: CodexTurn,
+  threadId: string,
+  messageId?: string,
+): Fields {
   const params = {
     threadId,
+    clientUserMessageId: messageId,
     input: [{ type: 'text', text: prompt }],
     model,
     effort: reasoningEffort,
@@ -28,4 +43,11 @@ export function turnCall({ prompt, person, model, reasoningEffort }: CodexTurn, 
     sandboxPolicy: { type: 'dangerFullAccess' },
   };
   return { method: 'turn/start', params };
+}
+
+export function steerCall(threadId: string, expectedTurnId: string, clientUserMessageId: string, text: string): Fields {
+  return {
+    method: 'turn/steer',
+    params: { threadId, expectedTurnId, clientUserMessageId, input: [{ type: 'text', text }] },
+  };
 }

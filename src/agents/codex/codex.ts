@@ -1,8 +1,10 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Invocation, SessionPlace } from '../agent.ts';
 import type { Backend, Setup, Turn } from '../backend.ts';
 import { createHome, workspacePath } from '../home.ts';
-import { noLoginMessage } from '../login-files.ts';
+import { noLoginMessage, readPlainFile } from '../login-files.ts';
 import { converseWithCodex } from './conversation.ts';
 import { codexDirectory, keepLogin, lendLogin, savedTokens } from './login.ts';
 import { endpointEnv, needsLogin, runSettings } from './settings.ts';
@@ -42,7 +44,32 @@ export function codex(setup: Setup): Backend {
       const invocation = await invoke(request, sandbox, ['app-server'], request);
       const directory = workspacePath(request, sandbox);
       const { model, reasoningEffort } = setup;
-      return { ...invocation, converse: converseWithCodex({ ...request, directory, ikwid, model, reasoningEffort }) };
+      // The briefing that the thread has, so that it is not repeated in every turn.
+      const file = join(request.sessionDirectory, 'briefing');
+      const { briefing = '', resume } = request;
+      const changed = briefing !== '' && briefing !== readPlainFile(file);
+      let started = false;
+      const onStarted = (): void => {
+        started = true;
+      };
+      const turn = {
+        ...request,
+        directory,
+        ikwid,
+        model,
+        reasoningEffort,
+        rebrief: changed && Boolean(resume),
+        onStarted,
+      };
+      return {
+        ...invocation,
+        converse: converseWithCodex(turn),
+        async cleanUp() {
+          await invocation.cleanUp();
+          // Without the note it is only told once more.
+          if (started && changed) await writeFile(file, briefing).catch(() => {});
+        },
+      };
     },
 
     interactive(session, sandbox) {

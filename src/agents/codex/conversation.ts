@@ -2,15 +2,15 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { AgentEvent, Converse, Steered, TurnResult } from '../agent.ts';
 import { NOBODY_TO_APPROVE } from '../approvals.ts';
 import { LONGEST_RETRY_MS } from '../faults.ts';
-import { type Fields, fields, jsonConversation, replyWith, text } from '../json-lines.ts';
-import { Steers } from '../steers.ts';
-import { type CodexTurn, threadCall, turnCall } from './calls.ts';
+import { type Fields, fields, jsonConversation, list, replyWith, text } from '../json-lines.ts';
+import { briefingCall, type CodexTurn, steerCall, threadCall, turnCall } from './calls.ts';
+import { type Calls, Dialogue } from './dialogue.ts';
 import { describeError, failure } from './failure.ts';
 import { filesIn, finishedItem, startedItem } from './items.ts';
 import { Meter } from './meter.ts';
 import { type Asking, answerRequest } from './requests.ts';
 
-const CALL = { initialize: 1, thread: 2, turn: 3, interrupt: 4 } as const;
+const CALL = { initialize: 1, thread: 2, turn: 3, interrupt: 4, briefing: 5, laterTurn: 6 } as const;
 const METHOD_NOT_FOUND = -32601;
 
 /** JSON-RPC with `codex app-server`. */
@@ -18,54 +18,41 @@ export function converseWithCodex(turn: CodexTurn): Converse {
   const { ikwid, person, signal } = turn;
   return (stdin, tell) => {
     const send = (message: Fields): void => stdin.write(`${JSON.stringify(message)}\n`);
-    const seen: { threadId?: string; turnId?: string; summary: string; limits?: Fields; retried?: Fields } = {
+    const seen: { threadId: string; summary: string; limits?: Fields; retried?: Fields } = {
+      threadId: '',
       summary: '',
     };
+    const summaries: string[] = [];
     const meter = new Meter();
-    const steers = new Steers(signal);
-    const untilStarted: (() => void)[] = [];
-    const edits = new Map<string, string>();
-    const asking: Asking = {
-      ikwid,
-      person,
-      tell,
-      filesOf: (id) => edits.get(id) ?? '',
-      explain: (why) => void steer(why),
+    const calls: Calls = {
+      // One that comes too late gets an error, and is sent again when the turn has completed.
+      steer: (turnId, id, message) => send({ id, ...steerCall(seen.threadId, turnId, id, message) }),
+      startTurn: (id, prompt) => send({ id: CALL.laterTurn, ...turnCall({ ...turn, prompt }, seen.threadId, id) }),
     };
+    const dialogue = new Dialogue(calls, signal);
+    const steer = (message: string): Promise<Steered> => dialogue.steer(message);
+    const edits = new Map<string, string>();
+    const asking: Asking = { ikwid, person, tell, filesOf: (id) => edits.get(id) ?? '', explain: steer };
     let patience: NodeJS.Timeout | undefined;
     signal.addEventListener('abort', () => clearTimeout(patience));
 
-    function end(result: TurnResult): AgentEvent[] {
-      steers.close();
+    function end(result: TurnResult = { ok: true, message: summaries.filter(Boolean).join('\n\n') }): AgentEvent[] {
+      dialogue.close();
       return [{ type: 'end', result: { ...result, usage: meter.usage } }];
     }
 
-    function steer(message: string): Promise<Steered> {
-      return steers.add((id) => {
-        const input = [{ type: 'text', text: message }];
-        const params = (): Fields => ({
-          threadId: seen.threadId,
-          expectedTurnId: seen.turnId,
-          clientUserMessageId: id,
-          input,
-        });
-        const call = (): void => send({ id, method: 'turn/steer', params: params() });
-        if (seen.turnId) call();
-        else untilStarted.push(call);
-      });
-    }
-
     function onReply({ id, result, error }: Fields): AgentEvent[] {
-      if (error && typeof id === 'string') steers.settle(id, 'refused');
-      else if (error && id !== CALL.interrupt) return end(failure(fields(error)));
+      if (typeof id === 'string' || id === CALL.interrupt) return [];
+      if (error) return id === CALL.laterTurn ? end() : end(failure(fields(error)));
       if (id === CALL.initialize) {
         send({ method: 'initialized' });
         send({ id: CALL.thread, ...threadCall(turn) });
       }
-      if (id !== CALL.thread) return [];
-      seen.threadId = text(fields(fields(result).thread).id);
-      send({ id: CALL.turn, ...turnCall(turn, seen.threadId) });
-      return [{ type: 'session', id: seen.threadId }];
+      if (id === CALL.thread) seen.threadId = text(fields(fields(result).thread).id);
+      const { threadId } = seen;
+      if (id === CALL.thread && turn.rebrief) send({ id: CALL.briefing, ...briefingCall(turn, threadId) });
+      else if (id === CALL.thread || id === CALL.briefing) send({ id: CALL.turn, ...turnCall(turn, threadId) });
+      return id === CALL.thread ? [{ type: 'session', id: threadId }] : [];
     }
 
     function awaitRetry({ error, threadId, turnId }: Fields): AgentEvent[] {
@@ -86,15 +73,16 @@ export function converseWithCodex(turn: CodexTurn): Converse {
       if (/^(item\/|error$|turn\/completed$)/.test(method)) clearTimeout(patience);
       switch (method) {
         case 'turn/started':
-          seen.turnId = text(fields(params.turn).id);
-          for (const call of untilStarted.splice(0)) call();
+          dialogue.onTurnStarted(text(fields(params.turn).id));
+          turn.onStarted?.();
           return [];
         case 'item/started':
-          if (item.type === 'userMessage') steers.settle(text(item.clientId), 'taken');
+          dialogue.onItem(item);
           seen.retried = undefined;
           return startedItem(item);
         case 'item/completed':
           if (item.type === 'agentMessage') seen.summary = text(item.text);
+          if (list(item.questions).length > 0) void dialogue.ask(asking, list(item.questions));
           return finishedItem(item);
         case 'account/rateLimits/updated':
           seen.limits = fields(params.rateLimits);
@@ -103,8 +91,11 @@ export function converseWithCodex(turn: CodexTurn): Converse {
           return params.willRetry === true ? awaitRetry(params) : [];
         case 'turn/completed': {
           const { status, error } = fields(params.turn);
-          if (status === 'completed') return end({ ok: true, message: seen.summary });
-          return end(failure(fields(error ?? seen.retried ?? { message: 'The turn was interrupted.' }), seen.limits));
+          if (status !== 'completed')
+            return end(failure(fields(error ?? seen.retried ?? { message: 'The turn was interrupted.' }), seen.limits));
+          summaries.push(seen.summary);
+          seen.summary = '';
+          return dialogue.goesOn() ? [] : end();
         }
         default:
           return [];
@@ -132,7 +123,7 @@ export function converseWithCodex(turn: CodexTurn): Converse {
       ...conversation,
       steer,
       finish() {
-        steers.close();
+        dialogue.close();
         return [];
       },
     };

@@ -7,7 +7,7 @@ export function startedItem(item: Fields): AgentEvent[] {
     case 'commandExecution':
       return tool('Shell', text(item.command));
     case 'fileChange':
-      return tool('Edit', filesIn(item));
+      return tool('Edit', filesIn(item).replaceAll('\n', ', '));
     case 'mcpToolCall':
       return tool(`${text(item.server)}.${text(item.tool)}`, '');
     case 'webSearch':
@@ -35,9 +35,10 @@ export function finishedItem(item: Fields): AgentEvent[] {
   }
 }
 
+/** One a line, so that no rule for one path covers the others. */
 export function filesIn({ changes }: Fields): string {
   const paths = list(changes).flatMap((change) => [fields(change).path, fields(fields(change).kind).move_path]);
-  return paths.map(text).filter(Boolean).join(', ');
+  return paths.map(text).filter(Boolean).join('\n');
 }
 
 function pluck(entries: unknown, key: string): string[] {

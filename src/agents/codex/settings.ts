@@ -43,6 +43,8 @@ export async function runSettings(setup: Setup, turn?: Turn): Promise<string> {
       // A snapshot is a file with every variable in it, secrets too.
       shell_snapshot: false,
       ...(turn?.person && { default_mode_request_user_input: true }),
+      // What is typed into an approved command's terminal is not asked about.
+      ...(turn?.person?.permit && { unified_exec_tty: false }),
     },
     ...(turn?.tools && { mcp_servers: { ...fields(own.mcp_servers), [SERVER]: serverSettings(turn.tools) } }),
     ...(setup.reasoningEffort && { model_reasoning_effort: setup.reasoningEffort }),
@@ -69,6 +71,8 @@ function serverSettings({ command: [command, ...args], variables }: RunTools): F
     args,
     env_vars: variables,
     default_tools_approval_mode: 'approve',
+    // Called from its script tool, a question would hand control back to the model while it waits.
+    omit_tools_from: ['deferred', 'code_mode'],
     tool_timeout_sec: LONGEST_CALL_MS / 1000,
   };
 }
