@@ -16,7 +16,13 @@ export function makeFolder(store: Store, owner: Owner, sandbox: Sandbox): Socket
   const source = join(parentOf(store), `${owner.id}-${randomBytes(3).toString('hex')}`);
   const mount = { source, target: PLACE, writable: false, socket: 'api.sock' };
   const inside = sandbox.pathOf(mount);
-  const server = { command: `${inside}/vp`, args: ['mcp'], env: { [TOKEN_VARIABLE]: `\${${TOKEN_VARIABLE}}` } };
+  // Without `alwaysLoad`, Claude Code shows its model only the tools' names.
+  const server = {
+    command: `${inside}/vp`,
+    args: ['mcp'],
+    alwaysLoad: true,
+    env: { [TOKEN_VARIABLE]: `\${${TOKEN_VARIABLE}}` },
+  };
   client ??= readFileSync(join(import.meta.dirname, 'client.cjs'));
   mkdirSync(source, { recursive: true, mode: 0o700 });
   writeFileSync(join(source, 'client.cjs'), client);
