@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Agent } from '../agents/agent.ts';
 import { createAgent } from '../agents/create.ts';
 import { chooseAgent } from '../agents/presets/choose.ts';
+import { findPreset } from '../agents/presets/records.ts';
 import { loadConfig } from '../config/load.ts';
 import { expandPath, findPaths, type Paths } from '../config/paths.ts';
 import { requireProfile } from '../config/profiles.ts';
@@ -133,6 +134,7 @@ export async function withShift<Result>(
       worktreeDir,
       forced,
       [flags.land, flags.push, flags.pr],
+      findPreset(store, flags.agent)?.updatedAt,
     ]);
     const seat = seatOf({ board, project }, name);
     const uplink = new Uplink(board, store);

@@ -3,6 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { gate } from '../support/mock-model.js';
+import { realAgent } from '../support/real-agents.js';
+import { office } from '../tasks/office.js';
 import { realWorkshop } from './turns.js';
 
 const DONE = { say: 'Done.' };
@@ -229,5 +231,21 @@ describe.each(['claude', 'codex'])('the real %s', (name) => {
     await turn({ resume: id });
 
     expect([await fate, mock.heard().includes('walrus')]).toEqual(['refused', false]);
+  });
+});
+
+describe.each(['claude', 'codex'])('the real %s', (name) => {
+  test.each(['none', 'docker'])("forks, and reaches vp's tools, with the sandbox %s", async (kind) => {
+    const shop = await office({ kind });
+    const { mock, config, env } = await realAgent(shop, name, { settings: { image: shop.image } });
+    shop.configure({ ...config, sandbox: kind });
+    const say = (...args) => shop.finish([...args, '--provider', 'mock'], { env });
+    const { sessionId } = await say(name, 'Remember the walrus.');
+    mock.play([{ vp: 'report', input: { kind: 'progress', text: 'Half way.' } }, DONE]);
+
+    const fork = await shop.finish(['--fork-session', sessionId, 'Go on.'], { env });
+
+    expect([fork.status, mock.heard().includes('Remember the walrus.')]).toEqual(['completed', true]);
+    expect(await shop.cli(['task', 'logs', fork.id])).toContain('Half way.');
   });
 });

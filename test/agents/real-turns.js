@@ -123,6 +123,14 @@ export function testTurnsOf(name) {
 
     expect([run.result.ok, readdirSync(workspace).includes('acted')]).toEqual([true, ikwid]);
     expect(run.textOf('notice').join().includes('--ikwid allows it')).toBe(!ikwid);
+    if (ikwid || !run.agent.can.permit) return;
+
+    const asked = [];
+    await turn({ person: { permit: async (request) => ({ allow: asked.push(request) > 0 }) } });
+    expect([asked, readdirSync(workspace).includes('acted')]).toEqual([
+      [{ tool: 'mcp__mine__act', detail: '{}' }],
+      true,
+    ]);
   });
 
   test('counts nothing for a resumed turn that the provider refuses', async () => {

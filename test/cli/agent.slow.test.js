@@ -89,3 +89,24 @@ test.each(['claude', 'codex'])('the real %s works a card as a named agent', asyn
   ]);
   expect(mock.heard().includes('Be a walrus.')).toBe(true);
 });
+
+test('a polling worker takes up a change at its next card, and spends no attempt while its agent is disabled', async () => {
+  const shop = await workshop({ script: 'echo "$VP_MODEL" > model' });
+  await shop.cli(['agent', 'create', 'critic', '--backend', 'mine', '--model', 'small']);
+  await shop.plan();
+  const worker = shop.startWork(['--agent', 'critic', '--poll', '1h']);
+  await worker.until(/VP-1.*Review/);
+
+  await shop.cli(['agent', 'update', 'critic', '--model', 'large']);
+  await shop.plan();
+  await worker.until(/VP-2.*Review/);
+  expect(['vp-1', 'vp-2'].map((branch) => shop.g('show', `${branch}:model`))).toEqual(['small', 'large']);
+
+  await shop.cli(['agent', 'update', 'critic', '--disable']);
+  await shop.plan();
+  await worker.until(/critic is disabled.*No claims until/s);
+  await shop.cli(['agent', 'update', 'critic', '--enable']);
+  await shop.cli(['board', 'resume']);
+  await worker.until(/VP-3.*Review/);
+  expect((await shop.show('VP-3')).reports.filter(({ outcome }) => outcome === 'failed')).toEqual([]);
+});
