@@ -10,10 +10,10 @@ export function define(command: Command): void {
     .addArgument(new Argument('<shell>', 'the shell to print a script for').choices(Object.keys(SCRIPTS)))
     .addOption(new Option('--complete', 'list what may stand for the last of the words after --').hideHelp())
     .allowExcessArguments()
-    .action((shell: keyof typeof SCRIPTS, { complete }: { complete?: boolean }) => {
+    .action(async (shell: keyof typeof SCRIPTS, { complete }: { complete?: boolean }) => {
       if (!complete)
         return print(SCRIPTS[shell](basename(process.argv[1] ?? '') === 'vp-board-worker' ? 'vp-board-worker' : 'vp'));
-      const found = candidatesFor(command.parent ?? command, command.args.slice(1));
+      const found = await candidatesFor(command.parent ?? command, command.args.slice(1));
       if (found === 'files') print(':files');
       else for (const { word, about } of found) print(`${word}\t${about}`);
     });

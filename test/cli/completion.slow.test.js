@@ -16,6 +16,7 @@ const CASES = [
   ['vp board work --sandbox bub\t--agent cod\t', 'board|work|--sandbox|bubblewrap|--agent|codex'],
   ['vp board work --sandbox=pod\t', 'board|work|--sandbox=podman'],
   ['vp board work --sandbox=none -a mi\t', 'board|work|--sandbox=none|-a|mine'],
+  ['vp run revi\t', 'run|reviewer'],
   ['vp board move VP-1 pla\t', 'board|move|VP-1|planned'],
   ['vp board add "a b" --details-file my\t', 'board|add|a b|--details-file|my plan.md'],
   ['vp board show my\t', 'board|show|my'],
@@ -25,6 +26,7 @@ test.for(Object.keys(PROFILES))('%s completes commands, flags, values and files'
   needPrograms(context, shell, 'script');
   const machine = scratch({ env: { TERM: 'xterm' } });
   machine.configure({ agents: { mine: { command: ['true'] } } });
+  await machine.ok(['agent', 'create', 'reviewer', '--backend', 'mine']);
   machine.write('home/my plan.md', '');
   // Spares fish from reading every manual page in the background.
   mkdirSync(join(machine.home, '.local/share/fish/generated_completions'), { recursive: true });

@@ -1,7 +1,8 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { needPrograms } from '../support/sandboxes.js';
 import { SYSTEM_PATH, scratch, VP } from '../support/scratch.js';
 import { workshop } from '../support/workshop.js';
@@ -101,6 +102,19 @@ test.for([
   shop.run('env', asCron, '/');
   expect(await shop.column()).toBe('review');
   expect(shop.run('env', asCron, '/')).toBe('');
+});
+
+test("the daemon's cron line brings up the daemon of this state folder, in an empty environment", async () => {
+  const shop = await oddShop();
+  const command = (await shop.ok(['service', 'install', '--cron'])).replace('@reboot ', '').replace(/\\(%)/g, '$1');
+  const cron = spawn('env', ['-i', `HOME=${shop.home}`, '/bin/sh', '-c', command], { detached: true });
+  const closed = once(cron, 'close');
+  onTestFinished(() => cron.exitCode === null && process.kill(-cron.pid, 'SIGKILL'));
+  expect(String(await Promise.race([once(cron.stdout, 'data'), closed]))).toContain('The daemon is up');
+
+  await shop.ok(['daemon', 'stop']);
+  // A manager would restart it after any other code.
+  expect(await closed).toEqual([0, null]);
 });
 
 test('secrets stay out of the unit, and the worker finds them in service.env', async () => {

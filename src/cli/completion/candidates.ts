@@ -1,9 +1,5 @@
 import type { Argument, Command, Option } from 'commander';
-import { backendNames } from '../../agents/names.ts';
 import { COLUMNS } from '../../board/records.ts';
-import { inspectConfig } from '../../config/load.ts';
-import { findPaths } from '../../config/paths.ts';
-import { listProfiles } from '../../config/profiles.ts';
 
 export interface Candidate {
   word: string;
@@ -12,17 +8,10 @@ export interface Candidate {
 
 const PATH = /^(path|file|folder|dir|directory|repo)$/;
 
-// By the name of the option or argument.
-const KNOWN: Record<string, () => string[]> = {
-  agent: agentNames,
-  'fallback-agent': agentNames,
-  column: () => [...COLUMNS],
-  profile: () => listProfiles(findPaths()),
-  provider: () => Object.keys(inspectConfig(findPaths()).config.providers),
-};
+type Found = Promise<Candidate[] | 'files'>;
 
 /** What may stand for the last of `words`, which is the one being typed. */
-export function candidatesFor(program: Command, words: string[]): Candidate[] | 'files' {
+export async function candidatesFor(program: Command, words: string[]): Found {
   const current = words.at(-1) ?? '';
   let command = program;
   let awaiting: Option | undefined;
@@ -35,15 +24,15 @@ export function candidatesFor(program: Command, words: string[]): Candidate[] | 
     else if (child) command = child;
     else if (word !== 'help' || command.commands.length === 0) operands++;
   }
-  const found = awaiting ? valuesOf(awaiting) : inPlace(command, current, operands);
+  const found = await (awaiting ? valuesOf(awaiting) : inPlace(command, current, operands));
   return found === 'files' ? found : found.filter(({ word }) => word.startsWith(current));
 }
 
-function inPlace(command: Command, current: string, operands: number): Candidate[] | 'files' {
+async function inPlace(command: Command, current: string, operands: number): Found {
   const help = command.createHelp();
   const [, flag] = /^(--[^=]+)=/.exec(current) ?? [];
   if (flag) {
-    const values = valuesOf(takingValue(command, flag));
+    const values = await valuesOf(takingValue(command, flag));
     return values === 'files' ? values : values.map(({ word, about }) => ({ word: `${flag}=${word}`, about }));
   }
   if (current.startsWith('-'))
@@ -60,13 +49,16 @@ function takingValue(command: Command, flag: string): Option | undefined {
   return command.options.find(({ long, short, required }) => required && [long, short].includes(flag));
 }
 
-function valuesOf(part: Option | Argument | undefined): Candidate[] | 'files' {
+async function valuesOf(part: Option | Argument | undefined): Found {
   if (!part) return [];
   const placeholder = 'flags' in part ? /<(.*)>/.exec(part.flags)?.[1] : part.name();
   if (PATH.test(placeholder ?? '')) return 'files';
-  return (part.argChoices ?? KNOWN[part.name()]?.() ?? []).map((word) => ({ word, about: '' }));
+  return (part.argChoices ?? (await knownValues(part.name()))).map((word) => ({ word, about: '' }));
 }
 
-function agentNames(): string[] {
-  return backendNames(inspectConfig(findPaths()).config);
+/** By the name of the option or argument. The config and the store are loaded only for a Tab that needs them. */
+async function knownValues(name: string): Promise<readonly string[]> {
+  const kind = name.replace('fallback-', '');
+  if (kind === 'agent' || kind === 'profile' || kind === 'provider') return (await import('./names.ts')).namesOf(kind);
+  return kind === 'column' ? COLUMNS : [];
 }
