@@ -39,6 +39,8 @@ test('a run goes to the first machine with room, and until then says why it wait
 
   const { orders } = await two({ workspaces: [checkout('app')] });
   expect(orders).toEqual([{ id: first.id, kind: 'start', agent: 'stub', prompt: 'Work' }]);
+  const begun = { id: first.id, runId: 'r', status: 'running', workspace: 'app' };
+  expect((await two({ workspaces: [checkout('app')], runs: [begun] })).orders).toEqual([]);
   expect((await state(first)).machine).toBe('box-2');
   expect((await one({ workspaces: [checkout('app', { changed: 2 })] })).orders).toEqual([]);
   await two();

@@ -25,7 +25,7 @@ export interface Report extends Pick<Machine, 'name' | 'agents' | 'workspaces' |
 export interface Reply {
   /** Each comes again until it is reported on. */
   orders: Order[];
-  /** The runs that the board takes to be live there. One that is cancelled before it was reported on has no `runId`. */
+  /** The runs that the board takes to be live there, but for a local queue. One not yet reported on has no `runId`. */
   live: { id: string; runId?: string; cancel: boolean }[];
 }
 

@@ -46,8 +46,7 @@ export interface MachineRun {
   /** Its id on that machine, as `vp task` shows it. */
   runId?: string;
   sessionId?: string;
-  /** Absent for a command. */
-  agent?: string;
+  agent: string;
   prompt: string;
   status: (typeof RUN_STATUSES)[number];
   /** Why it is still queued, or how it ended. */

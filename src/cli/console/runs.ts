@@ -24,7 +24,7 @@ export function define(command: Command): void {
 }
 
 function row(run: MachineRun): string[] {
-  const { id, status, machine = '', agent = '', createdAt, prompt, detail } = run;
+  const { id, status, machine = '', agent, createdAt, prompt, detail } = run;
   const state = isLive(run) && run.cancelRequestedAt ? 'cancelling' : status;
   const why = detail && status !== 'completed' && status !== 'cancelled' ? ` (${oneLine(detail, 100)})` : '';
   return [id, state, machine, agent, localTime(createdAt), oneLine(prompt, 60) + why];

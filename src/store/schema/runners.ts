@@ -6,6 +6,7 @@ const toMachines = note('controls', 'new.projectId', {
   worker: 'm.id',
   from: 'FROM machines m WHERE m.projectId = new.projectId AND m.id = coalesce(new.machineId, m.id)',
 });
+const toReport = `WHEN new.queued AND new.kind = 'agent' BEGIN INSERT OR IGNORE INTO unreported_runs VALUES (new.id); END`;
 
 export const RUNNER_TABLES = `
 CREATE TABLE machines (
@@ -17,7 +18,7 @@ CREATE TABLE machines (
 CREATE TABLE machine_runs (
   id TEXT PRIMARY KEY, projectId TEXT NOT NULL, machineId TEXT, prompt TEXT NOT NULL, fields TEXT, orderedBy TEXT,
   handedOut INTEGER NOT NULL DEFAULT 0, runId TEXT, localRunId TEXT REFERENCES runs (id) ON DELETE CASCADE,
-  sessionId TEXT, agent TEXT, status TEXT NOT NULL, detail TEXT, branch TEXT, workspace TEXT,
+  sessionId TEXT, agent TEXT NOT NULL, status TEXT NOT NULL, detail TEXT, branch TEXT, workspace TEXT,
   cursor TEXT NOT NULL DEFAULT '0-0', bytes INTEGER NOT NULL DEFAULT 0,
   createdAt TEXT NOT NULL, startedAt TEXT, finishedAt TEXT, cancelRequestedAt TEXT
 ) STRICT;
@@ -55,8 +56,8 @@ CREATE TABLE taken_orders (
 CREATE INDEX taken_orders_by_run ON taken_orders (runId);
 CREATE INDEX taken_orders_by_session ON taken_orders (sessionId);
 
--- The queue's runs whose ending no board has heard yet.
+-- The queue's agent runs that have changed since their board last heard of them.
 CREATE TABLE unreported_runs (runId TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE) STRICT;
-CREATE TRIGGER run_to_report AFTER INSERT ON runs WHEN new.status = 'queued'
-BEGIN INSERT INTO unreported_runs VALUES (new.id); END;
+CREATE TRIGGER run_to_report AFTER INSERT ON runs ${toReport};
+CREATE TRIGGER change_to_report AFTER UPDATE OF status, waiting, branch ON runs ${toReport};
 `;

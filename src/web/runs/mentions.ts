@@ -18,5 +18,8 @@ export function mentionsFor(before: string, machines: Machine[]): { start: numbe
       : machines.flatMap(({ sessions }) => sessions.map(({ id, title }) => ({ reference: `#<${id}>`, hint: title })));
   const fits = ({ reference, hint }: Mention): boolean =>
     sign !== undefined && `${reference} ${hint}`.toLowerCase().includes(typed.toLowerCase());
-  return { start: before.length - word.length, offers: all.filter(fits).slice(0, MOST_OFFERED) };
+  const begins = ({ reference }: Mention): number =>
+    Number(reference.slice(2).toLowerCase().startsWith(typed.toLowerCase()));
+  const offers = all.filter(fits).sort((a, b) => begins(b) - begins(a));
+  return { start: before.length - word.length, offers: offers.slice(0, MOST_OFFERED) };
 }

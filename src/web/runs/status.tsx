@@ -20,7 +20,7 @@ export function Status({ run }: { run: MachineRun }): VNode {
 
 /** Who runs it, where, and for how long. */
 export function RunFacts({ run }: { run: MachineRun }): VNode {
-  const { agent = 'command', machine, workspace, branch, createdAt, startedAt, finishedAt } = run;
+  const { agent, machine, workspace, branch, createdAt, startedAt, finishedAt } = run;
   return (
     <>
       <span>{machine ? `${agent} on ${machine}` : agent}</span>

@@ -28,7 +28,7 @@ export function sync(store: Store, projectId: string, report: Report, local: boo
   expireActions(store);
   const own = 'projectId = ? AND machineId = ?';
   const live = `SELECT id, runId, cancelRequestedAt NOT NULL AS cancel FROM machine_runs
-    WHERE ${own} AND finishedAt IS NULL AND (runId NOT NULL OR cancelRequestedAt NOT NULL)`;
+    WHERE ${own} AND finishedAt IS NULL AND (cancelRequestedAt NOT NULL OR (runId NOT NULL AND (status != 'queued' OR localRunId IS NULL)))`;
   const rows = store.all<{ id: string; runId: string | null; cancel: number }>(live, projectId, machineId);
   return {
     orders: report.leaving ? [] : [...handOutActions(store, seat), ...handOutRuns(store, seat)],
@@ -57,7 +57,16 @@ function noteRun(store: Store, seat: Seat, run: RunReport, local: boolean): void
     update(store, 'machine_runs', id, { ...state, localRunId });
   } else if (!known && run.prompt !== undefined) {
     const { prompt, createdAt = timestamp() } = run;
-    insert(store, 'machine_runs', { id, ...seat, ...state, localRunId, prompt, createdAt, handedOut: 1 });
+    insert(store, 'machine_runs', {
+      id,
+      ...seat,
+      ...state,
+      agent: agent ?? '',
+      localRunId,
+      prompt,
+      createdAt,
+      handedOut: 1,
+    });
   }
 }
 
@@ -69,9 +78,11 @@ function assignRuns(store: Store, { projectId, machineId }: Seat): void {
   const machines = listMachines(store, projectId);
   const machine = machines.find(({ id }) => id === machineId);
   const others = machines.filter((other) => other !== machine);
-  const queued = `SELECT 1 FROM machine_runs WHERE projectId = ? AND machineId = ? AND finishedAt IS NULL
-    AND status = 'queued' AND fields ->> 'kind' = 'start'`;
-  let promised = store.all(queued, projectId, machineId).length;
+  // A run may be reported as started before its workspace is as busy.
+  const free = machine?.workspaces.flatMap(({ name, busy }) => (busy ? [] : name));
+  const given = `SELECT 1 FROM machine_runs WHERE projectId = ? AND machineId = ? AND finishedAt IS NULL
+    AND iif(status = 'queued', fields ->> 'kind' = 'start', workspace IN (SELECT value FROM json_each(?)))`;
+  let promised = store.all(given, projectId, machineId, JSON.stringify(free)).length;
   for (const { id, fields } of waiting) {
     if (!machine || !shouldTake(machine, promised, others, JSON.parse(fields))) continue;
     update(store, 'machine_runs', id, { machineId });

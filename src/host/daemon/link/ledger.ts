@@ -17,7 +17,7 @@ interface Taken {
 }
 
 const UNREPORTED = 'unreported_runs u CROSS JOIN runs r ON r.id = u.runId WHERE r.board = ?1';
-/** A served board sees only the sessions that it started. The store's own sees every run of the project. */
+/** A served board sees only the sessions that it started. The store's own sees every agent's run in the project. */
 const IS_SHOWN = `(r.board = 'embedded' OR EXISTS (SELECT 1 FROM taken_orders t WHERE t.board = r.board AND t.sessionId = r.sessionId))`;
 
 export function findTaken(store: Store, { board, project }: Seat, id: string): Taken | undefined {
@@ -53,14 +53,14 @@ export function isOrderedSession(store: Store, { board, project }: Seat, id: str
 }
 
 export function isShown(store: Store, { board, project }: Seat, runId: string): boolean {
-  const sql = `SELECT 1 FROM runs r WHERE id = ? AND board = ? AND project = ? AND queued AND ${IS_SHOWN}`;
+  const sql = `SELECT 1 FROM runs r WHERE id = ? AND board = ? AND project = ? AND queued AND kind = 'agent' AND ${IS_SHOWN}`;
   return Boolean(store.get(sql, runId, board, project));
 }
 
 /** Oldest first. */
-export function unreportedRuns(store: Store, { board, project }: Seat): string[] {
-  const sql = `SELECT r.id FROM ${UNREPORTED} AND r.project = ?2 AND ${IS_SHOWN} ORDER BY r.rowid`;
-  return store.all<{ id: string }>(sql, board, project).map(({ id }) => id);
+export function unreportedRuns(store: Store, { board, project }: Seat, limit: number): string[] {
+  const sql = `SELECT r.id FROM ${UNREPORTED} AND r.project = ?2 AND ${IS_SHOWN} ORDER BY u.rowid LIMIT ?3`;
+  return store.all<{ id: string }>(sql, board, project, limit).map(({ id }) => id);
 }
 
 export function projectsWithRuns(store: Store, board: string): string[] {
@@ -69,12 +69,12 @@ export function projectsWithRuns(store: Store, board: string): string[] {
     .map(({ project }) => project);
 }
 
-export function hasUnreportedEnd(store: Store, board: string): boolean {
-  return Boolean(store.get(`SELECT 1 FROM ${UNREPORTED} AND finishedAt NOT NULL AND ${IS_SHOWN}`, board));
+export function hasUnreported(store: Store, board: string): boolean {
+  return Boolean(store.get(`SELECT 1 FROM ${UNREPORTED} AND ${IS_SHOWN}`, board));
 }
 
 export function reportAgain(store: Store, runId: string): void {
-  store.run('INSERT OR IGNORE INTO unreported_runs VALUES (?)', runId);
+  store.run('INSERT OR IGNORE INTO unreported_runs SELECT id FROM runs WHERE id = ?', runId);
 }
 
 export function noteReported(store: Store, runId: string): void {

@@ -16,7 +16,7 @@ import { ringServers } from '../../../store/owners.ts';
 import type { Store } from '../../../store/store.ts';
 import { listWorkspaces } from '../../../workspaces/registered/records.ts';
 import type { DaemonContext } from '../context.ts';
-import { forgetRunsOf, hasUnreportedEnd, projectsWithRuns } from './ledger.ts';
+import { forgetRunsOf, hasUnreported, projectsWithRuns } from './ledger.ts';
 import { Post } from './post.ts';
 
 const LAST_WORDS_MS = 3000;
@@ -44,7 +44,7 @@ export class Link {
 
   busy(): boolean {
     const { store } = this.#context;
-    const hasWork = hasUnreportedEnd(store, this.#board.id) || (!this.#board.served && awaitsLocalDaemon(store));
+    const hasWork = hasUnreported(store, this.#board.id) || (!this.#board.served && awaitsLocalDaemon(store));
     this.#saidBusy =
       (hasWork && this.#trouble === undefined) || [...this.#posts.values()].some((post) => post.isActing);
     return this.#saidBusy;
@@ -65,9 +65,10 @@ export class Link {
 
   readonly #rung = (): void => {
     this.#inboxChanged = true;
+    const isOrdered = !this.#board.served && this.#posts.size > 0 && awaitsLocalDaemon(this.#context.store);
     for (const post of this.#posts.values()) {
       post.checkouts.doubt();
-      if (!this.#board.served) post.ask();
+      if (isOrdered) post.ask();
     }
     this.#news.set();
   };

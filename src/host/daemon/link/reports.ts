@@ -11,7 +11,7 @@ const LONGEST_PROMPT = 20_000;
 const LONGEST_RESULT = 200_000;
 
 export function reportOf(store: Store, run: Run): RunReport {
-  const { id: runId, kind, title, status, waiting, createdAt } = run;
+  const { id: runId, title, status, waiting, createdAt } = run;
   const session = run.sessionId === null ? undefined : readSession(store, run.sessionId);
   const isWaiting = status === 'running' && waiting !== null;
   const detail = run.finishedAt === null ? waiting : run.detail;
@@ -19,7 +19,7 @@ export function reportOf(store: Store, run: Run): RunReport {
     id: orderOf(store, runId) ?? runId,
     runId,
     sessionId: session?.id,
-    agent: kind === 'agent' ? title : undefined,
+    agent: title,
     status: isWaiting ? 'waiting' : status,
     detail: detail && !isWaiting ? forBoard(detail) : undefined,
     branch: run.branch ?? undefined,
@@ -33,7 +33,7 @@ export function reportOf(store: Store, run: Run): RunReport {
 /** The board has the prompts that it sent itself. */
 export function withPrompt(store: Store, report: RunReport, run: Run): RunReport {
   if (report.id !== run.id) return report;
-  return { ...report, prompt: cutEnd(inputOf(store, run.id).message || run.title, LONGEST_PROMPT) };
+  return { ...report, prompt: cutEnd(inputOf(store, run.id).message, LONGEST_PROMPT) };
 }
 
 /** Git's errors quote a remote's address, which may hold a password. A diff is left as it is. */

@@ -10,14 +10,14 @@ import { Uploads } from './uploads.ts';
 // So many of the longest fit in one request.
 const MOST_REPORTS = 10;
 
-/** What a board has not yet heard of a project's runs. */
+/** What a board has not yet heard of a project's runs. Its cost follows what changed, however long the queue is. */
 export class RunNews {
   readonly #store: Store;
   readonly #seat: Seat;
   readonly #wake: () => void;
   readonly #uploads: Uploads | undefined;
-  /** The last report on each live run that the board has acknowledged. */
-  readonly #heard = new Map<string, string>();
+  /** The runs that the board knows to have started, and not to have ended: their ids here, by their ids there. */
+  readonly #started = new Map<string, string>();
   /** Reports on orders that have no run here. */
   readonly #loose = new Map<string, RunReport>();
 
@@ -42,38 +42,44 @@ export class RunNews {
   /** Uploads what the transcripts have gained. An ending is held back until its transcript is all there. */
   async gather(): Promise<RunReport[]> {
     const store = this.#store;
-    const runIds = unreportedRuns(store, this.#seat);
     const reports = [...this.#loose.values()].slice(0, MOST_REPORTS);
-    this.#uploads?.keepOnly(runIds);
-    for (const runId of runIds) {
-      const run = reports.length < MOST_REPORTS && readRun(store, runId);
-      if (!run) continue;
-      const report = reportOf(store, run);
-      const heard = this.#heard.get(report.id);
-      const hasUpload = this.#uploads !== undefined && report.startedAt !== undefined;
-      const isWhole = !hasUpload || (heard !== undefined && (await this.#uploads?.advance(report.id, runId)));
-      const news: RunReport =
-        isWhole || isLive(report) ? report : { ...report, status: 'running', detail: undefined, finishedAt: undefined };
-      if (stateOf(news) !== heard) reports.push(heard === undefined ? withPrompt(store, news, run) : news);
+    // Read before the transcripts, so that those of the ended ones are complete.
+    const changed = unreportedRuns(store, this.#seat, MOST_REPORTS - reports.length).flatMap((runId) => {
+      const run = readRun(store, runId);
+      return run ? withPrompt(store, reportOf(store, run), run) : [];
+    });
+    const behind = new Set<string>();
+    this.#uploads?.keepOnly([...this.#started.values()]);
+    for (const [id, runId] of this.#started) if ((await this.#uploads?.advance(id, runId)) === false) behind.add(id);
+    for (const report of changed) {
+      const isUnsent = this.#uploads && report.startedAt && !this.#started.has(report.id);
+      if (isLive(report) || !(isUnsent || behind.has(report.id))) reports.push(report);
+      else if (isUnsent) reports.push({ ...report, status: 'running', detail: undefined, finishedAt: undefined });
     }
     return reports;
   }
 
   heard(reports: RunReport[], live: Reply['live']): void {
-    // The board may have given a run up for lost during an outage.
-    for (const id of this.#heard.keys()) if (!live.some((run) => run.id === id)) this.#heard.delete(id);
-    for (const report of reports) {
-      this.#loose.delete(report.id);
-      if (isLive(report)) this.#heard.set(report.id, stateOf(report));
-      else if (report.runId) noteReported(this.#store, report.runId);
+    const store = this.#store;
+    for (const [id, runId] of this.#started) {
+      if ([...live, ...reports].some((run) => run.id === id)) continue;
+      // The board gave it up for lost during an outage.
+      this.#started.delete(id);
+      this.repeat(runId);
     }
+    store.transaction(() => {
+      for (const { prompt: _, ...report } of reports) {
+        this.#loose.delete(report.id);
+        this.#started.delete(report.id);
+        const run = report.runId === undefined ? undefined : readRun(store, report.runId);
+        if (!run) continue;
+        if (report.status === 'running' || report.status === 'waiting') this.#started.set(report.id, run.id);
+        if (JSON.stringify(reportOf(store, run)) === JSON.stringify(report)) noteReported(store, run.id);
+      }
+    });
   }
 
   close(): void {
     this.#uploads?.keepOnly([]);
   }
-}
-
-function stateOf(report: RunReport): string {
-  return JSON.stringify({ ...report, prompt: undefined });
 }
