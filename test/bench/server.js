@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { withMachine } from './machine.js';
 import { median, timed } from './measure.js';
+import { timeConsole } from './server-console.js';
 import { timeRoutes } from './server-routes.js';
 import { withServer } from './server-under-test.js';
 
@@ -22,6 +23,7 @@ export async function serverRows() {
     ...(await withServer(CARDS, (server) => crowd(server, 'with no rest', 0, CROWD_LIMIT_MS))),
     ...(await withServer(CARDS, (server) => crowd(server, 'a card a second each', 1000, 15_000))),
     ...(await withServer(0, reactions)),
+    ...(await withServer(0, timeConsole)).map(([measure, value]) => row(measure, value)),
     ...[...small].flatMap(([route, value]) => [
       row(`${route}, 20 cards`, value),
       row(`${route}, 10,000 cards`, large.get(route)),

@@ -109,15 +109,19 @@ test('each order is carried out once, when every other reply is lost and the dae
   expect(readFileSync(join(far.repo, 'newer.txt'), 'utf8')).toBe('Newer work\n');
 });
 
-test('a run whose daemon is killed fails when the next one starts, and is not run again', async () => {
-  const { runner, online, start, reaches, ended } = await consoleRig();
+test('a run outlives being given up for lost, and fails once its daemon is killed and replaced', async () => {
+  const { server, post, runner, online, start, reaches, ended } = await consoleRig();
   const far = await runner();
   const gate = far.gate();
   far.setScript(`echo Started; ${gate.wait}`);
   const daemon = far.daemon();
   await online();
   const run = await start();
-  await Promise.all([gate.reached(), reaches(run, 'running')]);
+  const [, { machine }] = await Promise.all([gate.reached(), reaches(run, 'running')]);
+  server.store.run("UPDATE machine_runs SET status = 'failed', finishedAt = createdAt");
+  // Any order has the daemon speak before its next heartbeat.
+  await post('workspace-actions', { machine, workspace: 'app', action: 'show' });
+  await reaches(run, 'running');
   daemon.child.kill('SIGKILL');
   await daemon.done;
   far.daemon();
@@ -227,4 +231,27 @@ test("a far run's question reaches the board, and its answer the agent", async (
   expect(question.runId).toBe(run.runId);
   await post(`requests/${question.id}/decision`, { status: 'answered', answer: 'Yes' });
   expect((await ended(run)).status).toBe('completed');
+});
+
+test('an action whose daemon is killed is reported as cut short, and is not repeated', async () => {
+  const rig = await consoleRig();
+  let uploads = 0;
+  const url = await meddler(rig.server.url, async ({ path }, reply) => {
+    if (path !== '/api/handoffs') return reply;
+    uploads++;
+    daemon.child.kill('SIGKILL');
+    await daemon.done;
+    far.daemon();
+  });
+  const far = await rig.runner({ url });
+  far.g('switch', '-qc', 'notes');
+  far.write(join(far.repo, 'notes.txt'), 'Mine\n');
+  const daemon = far.daemon();
+  const [{ name: machine }] = await rig.online();
+  const action = await rig.post('workspace-actions', { machine, workspace: 'app', action: 'handoff' });
+  expect(await rig.result(action)).toMatchObject({
+    status: 'failed',
+    text: expect.stringContaining('will not repeat'),
+  });
+  expect([uploads, far.g('status', '-s')]).toEqual([1, '?? notes.txt']);
 });
