@@ -70,6 +70,11 @@ export function isOpen({ status }: Pick<InboxRequest, 'status'>): boolean {
   return (OPEN_STATUSES as readonly string[]).includes(status);
 }
 
+/** A card's question leaves only with its card's block, and a waiting run needs a reply. */
+export function isDismissible({ status, taskKey }: InboxRequest): boolean {
+  return status === 'unread' || (status === 'parked' && !taskKey);
+}
+
 /** What holds a run up comes first, then what holds work up, each oldest first; then notices, newest first. */
 export function byUrgency(a: InboxRequest, b: InboxRequest): number {
   const rank = ({ status }: InboxRequest): number => (OPEN_STATUSES as readonly string[]).indexOf(status);

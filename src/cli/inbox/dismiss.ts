@@ -11,7 +11,7 @@ import { tellBoard } from './decision.ts';
 
 export function define(command: Command): void {
   command
-    .argument('[ids...]', "the notices' ids, or their first four characters")
+    .argument('[ids...]', 'their ids, or the first four characters of each')
     .option('--all', 'dismiss every notice');
   examples(command, ['vp inbox dismiss 3fa9', 'vp inbox dismiss --all']);
   addBoardOptions(command).action((references: string[], flags: BoardFlags & { all?: boolean }) => {
@@ -34,7 +34,7 @@ export function define(command: Command): void {
       }
       await tellBoard(store, board);
       if (flags.json) printJson(dismissed);
-      else print(`Dismissed ${count(dismissed.length, 'notice')}.`);
+      else print(`Dismissed ${count(dismissed.length, flags.all ? 'notice' : 'request')}.`);
     });
   });
 }

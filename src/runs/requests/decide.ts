@@ -4,7 +4,7 @@ import { record } from '../../board/embedded/history.ts';
 import { timestamp } from '../../board/embedded/rows.ts';
 import { matchCards } from '../../board/embedded/tasks.ts';
 import type { Card } from '../../board/records.ts';
-import { type Decision, type InboxRequest, isOpen, REQUEST_LIMITS } from '../../board/requests.ts';
+import { type Decision, type InboxRequest, isDismissible, isOpen, REQUEST_LIMITS } from '../../board/requests.ts';
 import { ring, ringAll, ringServers } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
 import { oneLine } from '../../text/plain.ts';
@@ -98,6 +98,7 @@ async function answerParkedCard(decider: Decider, request: StoredRequest, decisi
 function checked(request: StoredRequest, decision: Decision): Decision {
   const { id, kind, tool, text } = shown(request);
   const invalid = (message: string): BoardError => new BoardError('invalid', message);
+  if (decision.status === 'dismissed' && isDismissible(request)) return decision;
   if (!FITS[kind].statuses.includes(decision.status))
     throw invalid(`Request ${id} is a ${kind}. Use: vp inbox ${FITS[kind].use.replaceAll('ID', id)}`);
   if (decision.status === 'denied') return { status: 'denied', answer: cleanNote(decision.answer) };

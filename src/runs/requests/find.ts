@@ -1,4 +1,5 @@
 import { BoardError } from '../../board/board.ts';
+import { timestamp } from '../../board/embedded/rows.ts';
 import type { Store } from '../../store/store.ts';
 import { ANSWERABLE, type StoredRequest, selectRequests, shown } from './records.ts';
 
@@ -22,6 +23,7 @@ export function findRequest(
     ? selectRequests(
         store,
         `${ANSWERABLE} AND kind = 'question' AND board = ? AND taskKey = ?`,
+        timestamp(),
         board,
         reference.toUpperCase(),
       )

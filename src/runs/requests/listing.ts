@@ -1,4 +1,5 @@
 import { openQuestion } from '../../board/conversation.ts';
+import { timestamp } from '../../board/embedded/rows.ts';
 import { selectCards } from '../../board/embedded/tasks.ts';
 import type { Card } from '../../board/records.ts';
 import { byUrgency, type InboxRequest, type Listing } from '../../board/requests.ts';
@@ -13,14 +14,15 @@ export interface Filter {
   limit: number;
 }
 
-const OF_PROJECTS = (column: string): string => `(?1 IS NULL OR ${column} IN (SELECT value FROM json_each(?1)))`;
+const among = (column: string, list: string): string =>
+  `(${list} IS NULL OR ${column} IN (SELECT value FROM json_each(${list})))`;
 
 /** The open requests in this store. */
 export function listRequests(store: Store, { board, projects, limit }: Filter): Listing {
-  const where = `${ANSWERABLE} AND ${OF_PROJECTS('project')} AND (?2 IS NULL OR board = ?2)`;
-  const values = [projects ? JSON.stringify(projects) : null, board ?? null];
+  const where = `${ANSWERABLE} AND ${among('project', '?2')} AND (?3 IS NULL OR board = ?3)`;
+  const values = [timestamp(), projects ? JSON.stringify(projects) : null, board ?? null];
   const order = `status != 'waiting', status != 'parked', iif(kind = 'notice', -rowid, rowid)`;
-  const sql = `rowid IN (SELECT rowid FROM requests WHERE ${where} ORDER BY ${order} LIMIT ?3)`;
+  const sql = `rowid IN (SELECT rowid FROM requests WHERE ${where} ORDER BY ${order} LIMIT ?4)`;
   return {
     items: selectRequests(store, sql, ...values, limit).map(shown),
     total: countOf(store, `requests WHERE ${where}`, values),
@@ -30,7 +32,7 @@ export function listRequests(store: Store, { board, projects, limit }: Filter): 
 /** The questions that block the embedded board's cards. */
 export function listCardQuestions(store: Store, { projects, limit }: Filter): Listing {
   const from = `tasks t JOIN projects p ON p.id = t.projectId
-    WHERE t.question NOT NULL AND t.cardId NOT NULL AND t.archivedAt IS NULL AND ${OF_PROJECTS('p.key')}`;
+    WHERE t.question NOT NULL AND t.cardId NOT NULL AND t.archivedAt IS NULL AND ${among('p.key', '?1')}`;
   const keys = projects ? JSON.stringify(projects) : null;
   const ids = store.all<{ id: string }>(`SELECT t.id FROM ${from} ORDER BY t.blockedAt LIMIT ?2`, keys, limit);
   const cards = selectCards(store, 't.id IN (SELECT value FROM json_each(?))', JSON.stringify(ids.map(({ id }) => id)));

@@ -16,9 +16,8 @@ export interface StoredRequest extends InboxRequest, Scope {
 
 export type NewRequest = Omit<StoredRequest, 'id' | 'createdAt'> & { id?: string; dedupeKey?: string };
 
-/** SQL for a request that can be answered now. The index of open requests has the same first term. */
-export const ANSWERABLE = `closedAt IS NULL
-  AND (status != 'waiting' OR aliveUntil IS NULL OR aliveUntil > strftime('%Y-%m-%dT%H:%M:%fZ'))`;
+/** SQL for a request that can be answered at the time in the first parameter. */
+export const ANSWERABLE = `closedAt IS NULL AND (status != 'waiting' OR aliveUntil IS NULL OR aliveUntil >= ?1)`;
 
 const KEPT_SECONDS = 30 * 86_400;
 

@@ -1,4 +1,3 @@
-import type { Socket } from 'node:net';
 import { z } from 'zod';
 import { BoardError } from '../../board/board.ts';
 import { cleanMessage } from '../../board/clean.ts';
@@ -11,13 +10,12 @@ import { answerCard, type Decider, decide } from '../../runs/requests/decide.ts'
 import { findRequest, isTaskKey, noSuchRequest } from '../../runs/requests/find.ts';
 import { answered } from '../../runs/requests/inbox.ts';
 import { listCardQuestions, listRequests, merge } from '../../runs/requests/listing.ts';
-import { waitingOwners, withdrawOrphans } from '../../runs/requests/orphans.ts';
+import { withdrawOrphans } from '../../runs/requests/orphans.ts';
 import { type StoredRequest, shown } from '../../runs/requests/records.ts';
 import { listRules, removeRule, type StoredRule } from '../../runs/requests/rules.ts';
-import { socketOf } from '../../store/owners.ts';
-import { reach } from '../../store/sockets.ts';
+import { watchOwners } from '../../runs/requests/watch-owners.ts';
 import { int, intInQuery, note, optional, string, text, untrimmed } from '../fields.ts';
-import { type Call, type Route, route, type Services } from '../route.ts';
+import { type Call, type Route, route } from '../route.ts';
 
 const STATUSES = { question: /^(?!unread)/, permission: /^(?!unread|parked)/, notice: /^(unread|withdrawn)/ };
 
@@ -52,7 +50,7 @@ export const REQUEST_ROUTES: Route[] = [
     async (call) => {
       const { store, input } = call;
       const filter = { board: 'embedded', projects: keysOf(call, input.projectId), limit: input.limit };
-      await watchOwners(call);
+      await watchOwners(store);
       return merge([listRequests(store, filter), listCardQuestions(store, filter)], input.limit);
     },
   ),
@@ -131,23 +129,4 @@ function rulesOf(call: Call<unknown>, reference?: string): StoredRule[] {
 
 function keysOf({ caller }: Call<unknown>, reference?: string): string[] {
   return (reference === undefined ? caller.projects() : [caller.project(reference)]).map(({ key }) => key);
-}
-
-const watched = new Map<string, Promise<unknown>>();
-
-/** A process that dies announces nothing, but a connection to it ends. So the page never shows its requests for long. */
-async function watchOwners({ store }: Services): Promise<void> {
-  const settle = (): Promise<void> => withdrawOrphans(store).catch(() => {});
-  async function watch(path: string): Promise<void> {
-    const socket: Socket | string = await reach(path);
-    const forget = (): Promise<void> => {
-      watched.delete(path);
-      return settle();
-    };
-    if (typeof socket === 'string') return forget();
-    socket.unref().once('close', forget);
-  }
-  const paths = waitingOwners(store).map((owner) => socketOf(store, owner));
-  for (const path of paths) if (!watched.has(path)) watched.set(path, watch(path));
-  await Promise.all(paths.map((path) => watched.get(path)));
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Decision, InboxRequest } from '../../board/requests.ts';
+import { type Decision, type InboxRequest, isDismissible } from '../../board/requests.ts';
 import { formatDuration } from '../../text/duration.ts';
 import { useAction } from '../data/action.ts';
 import { api } from '../data/api.ts';
@@ -68,7 +68,7 @@ function Request(props: Deciding): VNode {
       )}
       {kind === 'question' && <Question {...props} />}
       {kind === 'permission' && <Permission {...props} />}
-      {kind === 'notice' && (
+      {isDismissible(request) && (
         <div class="row">
           <button type="button" disabled={isBusy} onClick={() => decide({ status: 'dismissed' })}>
             Dismiss

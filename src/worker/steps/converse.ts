@@ -1,5 +1,6 @@
 import type { TurnRequest } from '../../agents/agent.ts';
 import type { Mount } from '../../config/config.ts';
+import { briefingFor } from '../../runs/briefing.ts';
 import { newRunId } from '../../runs/records.ts';
 import type { RunEvent } from '../../runs/supervisor.ts';
 import type { Worktree } from '../../workspaces/worktree.ts';
@@ -28,9 +29,21 @@ export async function converse(
   const { provider, parallel, permissions = site.config.permissions } = shift.options;
   const liaison = new Liaison(attempt, { runId, scope, permissions });
   const { desk, services, told } = liaison;
-  const turn = { ...request, budgetUsd: meter.dollarsLeft, person: desk };
+  const { store } = shift;
+  // A reviewer judges, and has nothing to delegate or schedule.
+  const briefing = entry.review
+    ? undefined
+    : briefingFor({ store, config: site.config, scope, message: request.prompt });
+  const turn = { ...request, briefing, budgetUsd: meter.dollarsLeft, person: desk };
   const signal = AbortSignal.any([attempt.signal, meter.overspent, liaison.parked]);
-  const speech = { runId, origin: { scope, launch: { provider, parallel, permissions } }, turn, services };
+  const launch = {
+    provider,
+    parallel,
+    permissions,
+    overlay: site.launch.overlay,
+    worktreeDir: site.worktrees.settings.folder,
+  };
+  const speech = { runId, origin: { scope, branch: entry.branch, launch }, turn, services };
   const place = { ...enclosure, mounts: [...mounts, ...enclosure.mounts] };
   const ran = await speak({ ...attempt, signal }, place, speech, (event) => {
     listener?.(event, told);
