@@ -2,17 +2,16 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished, vi } from 'vitest';
+import { departure } from '../../src/runs/daemon/departure.ts';
 import { ringAll } from '../../src/store/owners.ts';
-import { Store } from '../../src/store/store.ts';
-import { workshop } from '../support/workshop.js';
+import { office } from '../tasks/office.js';
 
 /** An agent that keeps each prompt in `$SHARED/prompts`. */
 export const LISTEN = '{ cat; echo; } >> "$SHARED/prompts"';
 
 /** `clock` is the time at the start. The daemon is left to start on demand. */
 export async function automated({ clock = '2030-01-07T08:00:10Z', config, ...options } = {}) {
-  const shop = await workshop({ script: LISTEN, config: { default_agent: 'mine', ...config }, ...options });
+  const shop = await office({ script: LISTEN, config: { default_agent: 'mine', ...config }, ...options });
   const clockFile = join(shop.root, 'clock');
   const preload = fileURLToPath(new URL('clock.cjs', import.meta.url));
   Object.assign(shop.env, {
@@ -21,12 +20,7 @@ export async function automated({ clock = '2030-01-07T08:00:10Z', config, ...opt
     TEST_CLOCK: clockFile,
     NODE_OPTIONS: `--require "${preload}"`,
   });
-  const store = new Store(shop.stateDir);
-  const daemonPid = () => JSON.parse(store.get(`SELECT value FROM memory WHERE key = '["daemon"]'`)?.value ?? '{}').pid;
-  onTestFinished(async () => {
-    await shop.vp(['daemon', 'stop']);
-    store.close();
-  });
+  const { store, until } = shop;
 
   const now = () => Date.now() + Number(readFileSync(clockFile, 'utf8'));
   async function setClock(time) {
@@ -35,15 +29,13 @@ export async function automated({ clock = '2030-01-07T08:00:10Z', config, ...opt
   }
   await setClock(clock);
 
-  /** The daemon tells nobody of what it writes, so this looks until `look` gives something. */
-  const until = (look) => vi.waitUntil(look, { timeout: 60_000, interval: 20 });
   const firings = (id) => store.all('SELECT * FROM firings WHERE triggerId = ? ORDER BY id', id);
   const row = (id) => store.get('SELECT * FROM triggers WHERE id = ?', id);
   const inRepo = (more) => ({ cwd: shop.repo, ...more });
 
   return {
     ...shop,
-    ...{ store, now, setClock, until, firings, row, daemonPid },
+    ...{ now, setClock, firings, row },
     /** Adds a trigger, and returns its id. */
     add: async (kind, ...args) => JSON.parse(await shop.cli([kind, 'add', '--json', ...args])).id,
     view: (kind, id) => shop.json([kind, 'show', id], inRepo()),
@@ -59,6 +51,7 @@ export async function automated({ clock = '2030-01-07T08:00:10Z', config, ...opt
         )
         .map(({ message }) => message),
     reaches: (id, state) => until(() => row(id).state === state),
+    daemonLeaves: shop.settled,
     /** Waits until the trigger has this many firings and none is in flight, and returns them. */
     settled: (id, count) =>
       until(() => {
@@ -66,8 +59,9 @@ export async function automated({ clock = '2030-01-07T08:00:10Z', config, ...opt
         return all.length >= count && all.every(({ status }) => !['started', 'planning'].includes(status)) && all;
       }),
     async killDaemon() {
-      process.kill(daemonPid(), 'SIGKILL');
-      await until(async () => (await ringAll(store)) === 0);
+      const { pid, owner } = await shop.daemon();
+      process.kill(pid, 'SIGKILL');
+      await departure(store, owner);
     },
   };
 }
