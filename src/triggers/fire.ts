@@ -45,7 +45,7 @@ export function act(store: Store, trigger: Trigger, occasion: Occasion, report =
 }
 
 export function tell(store: Store, trigger: Trigger, occasion: Occasion, action: AgentAction): void {
-  const { message, session, agent = '' } = action;
+  const { message, session, agent = '', model, reasoningEffort } = action;
   const { launch, maker } = trigger;
   const run = enqueue(store, {
     ...lineage(trigger),
@@ -53,7 +53,9 @@ export function tell(store: Store, trigger: Trigger, occasion: Occasion, action:
     message,
     // News may change what a live turn should do. A scheduled message can wait for its end.
     delivery: trigger.kind === 'watch' ? 'steer' : 'queue',
-    target: session ? { session } : { agent, launch, visible: !maker, startsFrom: maker?.branch ?? undefined },
+    target: session
+      ? { session }
+      : { agent, model, reasoningEffort, launch, visible: !maker, startsFrom: maker?.branch ?? undefined },
   });
   recordFiring(store, trigger.id, { ...occasion, status: 'started', runId: run.id });
   if (trigger.action?.kind === 'agent' && action.keepSession && !session && run.sessionId)

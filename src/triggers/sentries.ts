@@ -59,19 +59,24 @@ export class Sentries {
     return wait;
   }
 
-  /** Only the daemon knows that a removed watch's waiter is dead, and writes there no more. */
   removeUnusedFolders(): void {
-    const { store, onTrouble } = this.#host;
-    const all = watchFolder(store, '');
-    for (const id of existsSync(all) ? readdirSync(all) : []) {
-      if (this.#posted.has(id) || readTrigger(store, id)) continue;
-      removeSmallTree(watchFolder(store, id)).catch((error: unknown) => onTrouble(messageOf(error)));
-    }
+    const all = watchFolder(this.#host.store, '');
+    for (const id of existsSync(all) ? readdirSync(all) : []) void this.#removeFolderIfUnused(id);
   }
 
   async close(): Promise<void> {
     for (const { stop } of this.#posted.values()) stop.abort();
     await Promise.all([...this.#posted.values()].map(({ done }) => done));
+  }
+
+  /** Only the daemon knows that a removed watch's waiter is dead, and writes there no more. */
+  async #removeFolderIfUnused(id: string): Promise<void> {
+    const { store, onTrouble } = this.#host;
+    try {
+      if (!this.#posted.has(id) && !readTrigger(store, id)) await removeSmallTree(watchFolder(store, id));
+    } catch (error) {
+      onTrouble(messageOf(error));
+    }
   }
 
   #expire(now: number): void {
@@ -96,6 +101,7 @@ export class Sentries {
       .then(() => {
         this.#posted.delete(id);
         wake();
+        return this.#removeFolderIfUnused(id);
       });
     this.#posted.set(id, { revision: watch.revision, stop, done });
   }

@@ -77,6 +77,8 @@ export interface AgentAction {
   /** The session that is continued. Without one, `agent` starts a new session. */
   session?: string;
   agent?: string;
+  model?: string;
+  reasoningEffort?: string;
   /** The first new session is continued from then on. */
   keepSession?: boolean;
 }

@@ -2,7 +2,16 @@ import { expect, test } from 'vitest';
 import { COMMIT } from '../support/workshop.js';
 import { automated } from './rig.js';
 
-const MONDAYS = ['--cron', '0 9 * * mon', '--card', 'Update the dependencies', '--message', 'Minor versions only'];
+const MONDAYS = [
+  '--cron',
+  '0 9 * * mon',
+  '--card',
+  'Update the dependencies',
+  '--message',
+  'Minor versions only',
+  '-p',
+  'VP',
+];
 
 test('a weekly card ends as a verified branch in Review, and is not planned again while it is open', async () => {
   const shop = await automated({ script: COMMIT });
@@ -34,6 +43,8 @@ test("a watch's card holds the event, and the watch waits until it is Done", asy
     '--forever',
     '--card',
     'Fix CI',
+    '-p',
+    'VP',
     '--shell',
     'echo "failure $VP_WATCH_LAST_DELIVERY"',
   );
@@ -56,6 +67,8 @@ test('--on-failure card plans one card for a command that keeps failing', async 
     'card',
     '--card',
     'Mend it',
+    '-p',
+    'VP',
     '--shell',
     'exit 4',
   );

@@ -47,7 +47,7 @@ test('after kill -9 at random points, no tick fires twice, and no event is lost 
   const ran = shop.lines('ran');
   expect(ran.length).toBeGreaterThan(0);
   expect([...new Set(ran)]).toEqual(ran);
-  expect(await shop.json(['board', 'list', 'VP'])).toHaveLength(1);
+  expect(await shop.json(['board', 'list', 'APP'])).toHaveLength(1);
 
   for (const id of watches) {
     const events = Array.from({ length: shop.row(id).deliveries }, (_, number) => `event ${id} ${number}`);

@@ -119,8 +119,6 @@ test.for(['pause', 'remove', 'update', 'cancel', 'kill -9'])('a waiter and its c
   expect([shop.firings(id), shop.notices()]).toEqual([[], []]);
   if (ending === 'kill -9') expect((await shop.attempt(['watch', 'list'])).stderr).toContain('daemon is not running');
   if (ending !== 'remove') return;
-  await shop.cli(['daemon', 'stop']);
-  await shop.cli(['daemon', 'start']);
   await shop.daemonLeaves();
   expect(existsSync(`${shop.stateDir}/watches/${id}`)).toBe(false);
 });

@@ -1,4 +1,4 @@
-import { requireAbility } from '../../agents/abilities.ts';
+import { requireAbility, requireEffort } from '../../agents/abilities.ts';
 import { chooseAgent } from '../../agents/presets/choose.ts';
 import { cleanFields } from '../../board/clean.ts';
 import { readRun } from '../../runs/records.ts';
@@ -6,11 +6,11 @@ import { findSession } from '../../runs/sessions/records.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Action, AgentAction, CardAction, Trigger, TriggerKind } from '../../triggers/trigger.ts';
 import { readText } from '../board/read-text.ts';
-import type { TriggerFlags } from './flags.ts';
+import { NEW_SESSION, type TriggerFlags } from './flags.ts';
 import { misuse, refuseAny } from './misuse.ts';
 import type { Desk } from './with-triggers.ts';
 
-const SESSION_FLAGS = ['agent', 'sessionId', 'createSession', 'createSessionPerRun'] as const;
+const SESSION_FLAGS = ['sessionId', ...NEW_SESSION] as const;
 const CARD_FLAGS = ['card', 'label', 'accept'] as const;
 
 // Half of what a run's message may hold, which leaves room for a waiter's output or a report.
@@ -51,7 +51,7 @@ export async function readAction(
         : 'Say what it should do: --message for an agent, --card for a card, or a command with --shell or after --.',
     );
   }
-  return { kind: 'agent', message, ...readTarget(desk, flags, earlier?.kind === 'agent' ? earlier : undefined) };
+  return { ...readTarget(desk, flags, earlier?.kind === 'agent' ? earlier : undefined), kind: 'agent', message };
 }
 
 async function readMessage(flags: TriggerFlags, earlier = ''): Promise<string> {
@@ -87,14 +87,17 @@ function readTarget(
   { store, config, caller }: Desk,
   flags: TriggerFlags,
   was: AgentAction | undefined,
-): Pick<AgentAction, 'session' | 'agent' | 'keepSession'> {
-  const anew = flags.agent !== undefined || flags.createSession || flags.createSessionPerRun;
+): Omit<AgentAction, 'kind' | 'message'> {
+  const anew = NEW_SESSION.some((flag) => flags[flag] !== undefined);
   if (flags.sessionId !== undefined) return { session: findSession(store, flags.sessionId, caller?.scope).id };
-  if (was && !anew) return { session: was.session, agent: was.agent, keepSession: was.keepSession };
+  if (was && !anew) return was;
   if (caller?.sessionId && !anew) return { session: caller.sessionId };
   const named = flags.agent ?? was?.agent ?? (caller && readRun(store, caller.runId)?.title) ?? config.defaultAgent;
   const { name, backend } = chooseAgent(store, config, named, caller?.scope);
   const keepSession = flags.createSessionPerRun ? undefined : (flags.createSession ?? was?.keepSession);
   if (keepSession) requireAbility(backend, 'resume');
-  return { agent: name, keepSession };
+  // Another agent may not know the last one's model.
+  const { model, reasoningEffort } = { ...(name === was?.agent && was), ...flags };
+  requireEffort(backend, reasoningEffort);
+  return { agent: name, model, reasoningEffort, keepSession };
 }

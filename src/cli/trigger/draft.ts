@@ -1,11 +1,14 @@
-import { isAllowed, notAllowedMessage } from '../../config/allowed-dirs.ts';
 import { UserError } from '../../errors.ts';
+import { preflight } from '../../host/daemon/preflight.ts';
+import { flagsOf } from '../../host/daemon/turns/flags.ts';
 import { findScope } from '../../host/scope.ts';
 import type { Scope } from '../../runs/scope.ts';
 import { findSession } from '../../runs/sessions/records.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Draft } from '../../triggers/control.ts';
-import type { Definition, Trigger, TriggerKind } from '../../triggers/trigger.ts';
+import type { AgentAction, Definition, Trigger, TriggerKind } from '../../triggers/trigger.ts';
+import { requireAllowed } from '../allow.ts';
+import { warn } from '../output.ts';
 import { readAction } from './action.ts';
 import { readCommand, readWaiting } from './command.ts';
 import type { TriggerFlags } from './flags.ts';
@@ -31,25 +34,38 @@ export async function readDraft(
     kind === 'watch' ? { waiting: readWaiting(flags, was?.waiting) } : { timing: readTiming(flags, was?.timing) };
   const action = await readAction(desk, flags, { kind, hasCommand: command !== undefined, was });
   const scope = await readScope(desk, flags, { command, action }, was);
-  if (action?.kind === 'agent' && !desk.caller && !isAllowed(desk.paths, scope.repository))
-    throw new UserError(notAllowedMessage(scope.repository));
   const purpose = action?.kind === 'card' ? action.title : action?.message;
   const name =
     flags.name ?? was?.name ?? oneLine((kind === 'schedule' && command?.text) || purpose || command?.text || '', 60);
-  return {
-    kind,
-    name,
-    scope,
-    ...rules,
-    command,
-    action,
-    launch: was?.launch ?? { profile: desk.config.profile },
-    maker: was?.maker,
-  };
+  const { profile = was?.launch?.profile ?? desk.config.profile, provider = was?.launch?.provider } = flags;
+  const launch = { ...was?.launch, profile, provider };
+  const draft = { kind, name, scope, ...rules, command, action, launch, maker: was?.maker };
+  if (action?.kind === 'agent' && !desk.caller) await tryAgent(desk, draft, action);
+  return draft;
+}
+
+/** A missing login or sandbox is told now, and not at the first firing. */
+async function tryAgent(
+  { paths, store, config }: Desk,
+  { scope, launch = {} }: Draft,
+  action: AgentAction,
+): Promise<void> {
+  const { session, agent = '', model = null, reasoningEffort = null } = action;
+  const settings = session ? findSession(store, session) : { agent, model, reasoningEffort, base: null, launch };
+  const { repository } = scope;
+  await preflight({
+    paths,
+    store,
+    config,
+    repository,
+    flags: flagsOf(store, settings),
+    byPerson: true,
+    onNotice: warn,
+  });
 }
 
 async function readScope(
-  { store, config, caller }: Desk,
+  { paths, store, config, caller }: Desk,
   flags: TriggerFlags,
   { command, action }: Definition,
   was: Trigger | undefined,
@@ -65,10 +81,9 @@ async function readScope(
   if (was?.openCard)
     throw misuse(`Its card ${was.openCard} is in ${was.scope.project}. To move it, remove it and add it again.`);
   try {
-    return await findScope(store, config, {
-      project: flags.project,
-      repo: flags.repo ?? command?.host?.cwd ?? flags.cwd,
-    });
+    const repo = flags.repo ?? flags.cwd ?? was?.scope.repository;
+    const check = action?.kind === 'agent' ? (root: string) => requireAllowed(paths, root) : undefined;
+    return await findScope(store, config, { project: flags.project, repo }, check);
   } catch (error) {
     // A bare command needs neither a repository nor a board.
     if (action || moved !== undefined || !command?.host || !(error instanceof UserError)) throw error;

@@ -23,6 +23,10 @@ export interface TriggerFlags {
   retryExitCode?: number[];
   retryDelay?: number;
   agent?: string;
+  model?: string;
+  reasoningEffort?: string;
+  provider?: string;
+  profile?: string;
   sessionId?: string;
   createSession?: boolean;
   createSessionPerRun?: boolean;
@@ -35,9 +39,19 @@ export interface TriggerFlags {
   json?: boolean;
 }
 
-const ONLY_FOR_PEOPLE = ['--cwd', '--repo', '--project'];
+const ONLY_FOR_PEOPLE = ['--cwd', '--repo', '--project', '--provider', '--profile'];
 const LONGEST_LIFETIME_MS = 3650 * 86_400_000;
-const NEW_SESSION = ['agent', 'createSession', 'createSessionPerRun'];
+
+/** Each of these means a new session. */
+export const NEW_SESSION = [
+  'agent',
+  'model',
+  'reasoningEffort',
+  'provider',
+  'profile',
+  'createSession',
+  'createSessionPerRun',
+] as const;
 
 export function addTriggerOptions(command: Command, kind: TriggerKind): Command {
   const what = kind === 'watch' ? 'the waiter' : 'a command to run';
@@ -50,9 +64,13 @@ export function addTriggerOptions(command: Command, kind: TriggerKind): Command 
     new Option('-m, --message <text>', "what the agent is told, or the card's details"),
     new Option('--message-file <file>', 'read the message from a file, or - for stdin').conflicts('message'),
     new Option('-a, --agent <name>', 'the agent of its new sessions (default: default_agent)').argParser(nonBlank),
-    new Option('--session-id <id>', "continue this session (default, for an agent: the agent's own)").conflicts(
-      NEW_SESSION,
-    ),
+    new Option('--model <name>', 'the model of its new sessions').argParser(nonBlank),
+    new Option('--reasoning-effort <level>', 'how hard that model thinks').argParser(nonBlank),
+    new Option('--provider <name>', 'a model endpoint named in the config').argParser(nonBlank),
+    new Option('--profile <name>', 'the set of saved logins to use').argParser(nonBlank),
+    new Option('--session-id <id>', "continue this session (default, for an agent: the agent's own)").conflicts([
+      ...NEW_SESSION,
+    ]),
     new Option('--create-session', 'start one session, and continue it each time').conflicts('createSessionPerRun'),
     new Option('--create-session-per-run', 'start a new session each time (default, for a person)'),
     new Option('--card [title]', 'plan a card, unless the last one is still open').conflicts([

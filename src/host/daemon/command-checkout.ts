@@ -14,6 +14,7 @@ import { describeFailure } from '../../worker/steps/run.ts';
 import { worktreeLock } from '../../workspaces/registry.ts';
 import type { Setting } from './commands.ts';
 import type { DaemonContext } from './context.ts';
+import { flagsOf } from './turns/flags.ts';
 
 // A run is recorded as ended a moment before its work is saved.
 const SAVING_MS = 60_000;
@@ -26,9 +27,8 @@ export async function withCheckout<Result>(
   use: (setting: Setting) => Promise<Result>,
 ): Promise<Result> {
   const { store, owner, emit } = context;
-  const { profile, network, overlay = true } = launch;
   const wanted = launch.sandbox ?? context.config.sandbox;
-  const flags = { agent: maker.agent, profile, network, overlay, ikwid: false, env: {}, fetch: false };
+  const flags = flagsOf(store, { agent: maker.agent, model: null, reasoningEffort: null, base: null, launch });
   const sites = context.sitesFor({ ...flags, sandbox: wanted === 'none' ? 'auto' : wanted });
   try {
     const site = await sites.open(scope.repository, signal);
