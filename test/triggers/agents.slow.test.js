@@ -18,24 +18,29 @@ async function withAgent(options) {
   return { ...shop, act, byAgents };
 }
 
-test("an agent's waiter runs in a sandbox on what that turn left, and its event continues the session", async () => {
-  const shop = await withAgent();
-  const secret = shop.write('home/secret', 'hidden');
-  const waiter = `echo kept > "$VP_WATCH_DIR/cursor"; touch ${shop.home}/escaped stray; echo "in $PWD: $(cat ${secret} 2>/dev/null)."`;
-  shop.write('shared/waiter.sh', waiter);
-  expect(await shop.act('vp watch add -m "It came" -- sh wait.sh; cp "$SHARED/waiter.sh" wait.sh')).toContain(
-    'in a sandbox',
-  );
-  const [id] = shop.byAgents();
-  await shop.settled(id, 1);
+test.for(['bubblewrap', 'podman'])(
+  "an agent's waiter runs in %s on what that turn left, and its event continues the session",
+  async (kind) => {
+    const shop = await withAgent({ kind });
+    const secret = shop.write('home/secret', 'hidden');
+    const waiter = `echo kept > "$VP_WATCH_DIR/cursor"; touch ${shop.home}/escaped stray; echo "in $PWD: $(cat ${secret} 2>/dev/null)."`;
+    shop.write('shared/waiter.sh', waiter);
+    expect(await shop.act('vp watch add -m "It came" -- sh wait.sh; cp "$SHARED/waiter.sh" wait.sh')).toContain(
+      'in a sandbox',
+    );
+    const [id] = shop.byAgents();
+    await shop.settled(id, 1);
 
-  expect(shop.messages(id)).toEqual(['It came\n\nin /workspace: .']);
-  const turns = shop.store.all("SELECT sessionId, depth, branch, status FROM runs WHERE kind = 'agent' ORDER BY rowid");
-  expect(turns).toEqual([turns[0], turns[0]]);
-  expect(existsSync(`${shop.stateDir}/watches/${id}/cursor`)).toBe(true);
-  expect(existsSync(`${shop.home}/escaped`)).toBe(false);
-  expect(shop.g('ls-tree', '--name-only', turns[0].branch)).toBe('README.md\nwait.sh');
-});
+    expect(shop.messages(id)).toEqual(['It came\n\nin /workspace: .']);
+    const turns = shop.store.all(
+      "SELECT sessionId, depth, branch, status FROM runs WHERE kind = 'agent' ORDER BY rowid",
+    );
+    expect(turns).toEqual([turns[0], turns[0]]);
+    expect(existsSync(`${shop.stateDir}/watches/${id}/cursor`)).toBe(true);
+    expect(existsSync(`${shop.home}/escaped`)).toBe(false);
+    expect(shop.g('ls-tree', '--name-only', turns[0].branch)).toBe('README.md\nwait.sh');
+  },
+);
 
 test("an agent's command stays in a sandbox, whoever changes or runs it, and whatever the config says", async () => {
   const shop = await withAgent();

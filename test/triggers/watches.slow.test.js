@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { PROJECT_ROOT } from '../support/scratch.js';
 import { automated, LISTEN } from './rig.js';
 
 test('a forever watch has one follow-up at a time, and is armed again five seconds after it', async () => {
@@ -128,4 +129,38 @@ test('a flood from a waiter reaches the agent as its start and its end', async (
   const id = await shop.add('watch', '--', 'seq', '2000000');
   await shop.settled(id, 1);
   expect(shop.messages(id)[0]).toMatch(/^1\n2\n.{1,9000}characters omitted.{1,20000}\n2000000$/s);
+});
+
+test('a follow-up steers the live turn of its session', async () => {
+  const shop = await automated();
+  const turn = await shop.create(['stub', 'stub: steer-then-finish']);
+  await shop.start(['task', 'logs', turn.id, '--follow']).until(/Waiting for a message/);
+  const id = await shop.add('watch', '--session-id', turn.sessionId, '--', 'echo', 'CI is green');
+  expect((await shop.ended(turn.id)).detail).toContain('Heard: CI is green');
+  expect(await shop.settled(id, 1)).toMatchObject([{ status: 'completed' }]);
+});
+
+test('the waiter in the docs reports each new commit once, and again if the daemon never took it', async () => {
+  const shop = await automated();
+  const example = /```sh\n(cd "\$VP_WATCH_DIR".*?)```/s.exec(
+    readFileSync(`${PROJECT_ROOT}/docs/automation.md`, 'utf8'),
+  )[1];
+  const [waiter, gate] = [shop.write('waiter.sh', example.replace(/https:\S+/, shop.repo)), shop.gate()];
+  const id = await shop.add('watch', '--forever', '--retry-delay', '0', '--shell', `sh ${waiter} && ${gate.wait}`);
+  await gate.reached();
+  await shop.killDaemon();
+  await shop.cli(['daemon', 'start']);
+  const heads = [];
+  for (const count of [1, 2]) {
+    await gate.reached();
+    heads.push(shop.g('ls-remote', '.', 'main'));
+    gate.open();
+    await shop.settled(id, count);
+    await shop.setClock(shop.now() + 5000);
+    await shop.until(() =>
+      shop.store.get('SELECT 1 FROM runs WHERE id = ? AND exitCode = 75', shop.row(id).waiterRunId),
+    );
+    if (count === 1) shop.g('commit', '--allow-empty', '-qm', 'More');
+  }
+  expect(shop.messages(id)).toEqual(heads);
 });
