@@ -47,9 +47,8 @@ function takeFailure(store: Store, trigger: Trigger, firing: Firing, run: Run): 
     return;
   }
   const output = run.exitCode === null ? '' : lastLines(run.detail ?? '', 20);
-  const report = [`The command \`${oneLine(run.title, 1000)}\` failed: ${howItEnded(run)}`, output, logs]
-    .filter(Boolean)
-    .join('\n');
+  const how = `${run.exitCode === null ? 'did not finish:' : 'ended with'} ${howItEnded(run)}`;
+  const report = [`Its command \`${oneLine(run.title, 1000)}\` ${how}`, output, logs].filter(Boolean).join('\n');
   const occasion = { cause: 'failure', dueAt: iso(Date.now()) } as const;
   const handedOn =
     trigger.action !== undefined &&

@@ -122,7 +122,9 @@ test('a message starts a session each time, keeps one, or continues a given one'
     }
     return shop.store.all('SELECT DISTINCT sessionId FROM runs WHERE triggerId = ?', id).map((run) => run.sessionId);
   };
-  expect(await sessionsOf()).toHaveLength(2);
+  shop.setScript('echo "$GREETING" >> "$SHARED/greeted"');
+  expect(await sessionsOf('-e', 'GREETING=hello')).toHaveLength(2);
+  expect(shop.lines('greeted')).toEqual(['hello', 'hello']);
   const kept = await sessionsOf('--agent', 'stub', '--create-session');
   expect(kept).toHaveLength(1);
   expect(await sessionsOf('--session-id', kept[0].slice(0, 8))).toEqual(kept);

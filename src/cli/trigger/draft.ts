@@ -4,6 +4,7 @@ import { flagsOf } from '../../host/daemon/turns/flags.ts';
 import { findScope } from '../../host/scope.ts';
 import type { Scope } from '../../runs/scope.ts';
 import { findSession } from '../../runs/sessions/records.ts';
+import { keepVariables } from '../../runs/sessions/variables.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Draft } from '../../triggers/control.ts';
 import type { AgentAction, Definition, Trigger, TriggerKind } from '../../triggers/trigger.ts';
@@ -40,8 +41,8 @@ export async function readDraft(
   const { profile = was?.launch?.profile ?? desk.config.profile, provider = was?.launch?.provider } = flags;
   const launch = { ...was?.launch, profile, provider };
   const draft = { kind, name, scope, ...rules, command, action, launch, maker: was?.maker };
-  if (action?.kind === 'agent' && !desk.caller) await tryAgent(desk, draft, action);
-  return draft;
+  if (action?.kind === 'agent' && !desk.caller) await tryAgent(desk, draft, action, flags.env);
+  return flags.env ? { ...draft, launch: { ...launch, variables: keepVariables(desk.store, flags.env) } } : draft;
 }
 
 /** A missing login or sandbox is told now, and not at the first firing. */
@@ -49,16 +50,18 @@ async function tryAgent(
   { paths, store, config }: Desk,
   { scope, launch = {} }: Draft,
   action: AgentAction,
+  env?: Record<string, string>,
 ): Promise<void> {
   const { session, agent = '', model = null, reasoningEffort = null } = action;
   const settings = session ? findSession(store, session) : { agent, model, reasoningEffort, base: null, launch };
   const { repository } = scope;
+  const flags = { ...flagsOf(store, settings), ...(env && { env }) };
   await preflight({
     paths,
     store,
     config,
     repository,
-    flags: flagsOf(store, settings),
+    flags,
     byPerson: true,
     onNotice: warn,
   });

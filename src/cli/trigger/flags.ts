@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../text/duration.ts';
 import type { TriggerKind } from '../../triggers/trigger.ts';
 import { allowAgents } from '../for-agents.ts';
+import { envOption } from '../launch-options.ts';
 import { jsonOption } from '../output.ts';
 import { duration, nonBlank, repeated, wholeNumber } from '../values.ts';
 
@@ -27,6 +28,7 @@ export interface TriggerFlags {
   reasoningEffort?: string;
   provider?: string;
   profile?: string;
+  env?: Record<string, string>;
   sessionId?: string;
   createSession?: boolean;
   createSessionPerRun?: boolean;
@@ -39,7 +41,7 @@ export interface TriggerFlags {
   json?: boolean;
 }
 
-const ONLY_FOR_PEOPLE = ['--cwd', '--repo', '--project', '--provider', '--profile'];
+const ONLY_FOR_PEOPLE = ['--cwd', '--repo', '--project', '--provider', '--profile', '--env'];
 const LONGEST_LIFETIME_MS = 3650 * 86_400_000;
 
 /** Each of these means a new session. */
@@ -49,6 +51,7 @@ export const NEW_SESSION = [
   'reasoningEffort',
   'provider',
   'profile',
+  'env',
   'createSession',
   'createSessionPerRun',
 ] as const;
@@ -68,6 +71,7 @@ export function addTriggerOptions(command: Command, kind: TriggerKind): Command 
     new Option('--reasoning-effort <level>', 'how hard that model thinks').argParser(nonBlank),
     new Option('--provider <name>', 'a model endpoint named in the config').argParser(nonBlank),
     new Option('--profile <name>', 'the set of saved logins to use').argParser(nonBlank),
+    envOption().default(undefined),
     new Option('--session-id <id>', "continue this session (default, for an agent: the agent's own)").conflicts([
       ...NEW_SESSION,
     ]),

@@ -12,7 +12,7 @@ import { withStore } from '../board/with-store.ts';
 import { allowAgents } from '../for-agents.ts';
 import { jsonOption, print, printFacts, printJson, printTable, warn } from '../output.ts';
 import { takeReference } from './reference.ts';
-import { factsOf, firingRow, whenOf } from './wording.ts';
+import { factsOf, firingRow, resultOf, whenOf } from './wording.ts';
 
 const SHOWN_FIRINGS = 10;
 
@@ -62,7 +62,7 @@ export function defineShow(command: Command, kind: TriggerKind): void {
 function rowOf(view: TriggerView): string[] {
   const { id, kind, project, nextAt, deliveries, last, name } = view;
   const progress = kind === 'watch' ? String(deliveries) : nextAt ? localTime(nextAt) : '';
-  return [id, project, stateOf(view), whenOf(view), progress, last?.card ?? last?.status ?? '', name];
+  return [id, project, stateOf(view), whenOf(view), progress, last ? resultOf(last) : '', name];
 }
 
 function stateOf({ kind, state, phase }: TriggerView): string {

@@ -46,6 +46,12 @@ export function factsOf(view: TriggerView): Record<string, string | null | undef
   };
 }
 
+/** In a word. A turn that was told of a failure may well have completed, but the failure is the news. */
+export function resultOf({ cause, status, card }: Firing): string {
+  const news: Partial<Record<Firing['cause'], string>> = { failure: 'failed', repair: 'breaker', lifetime: 'expired' };
+  return news[cause] ?? card ?? status;
+}
+
 export function firingRow({ dueAt, cause, status, count, runId, commandRunId, card, detail }: Firing): string[] {
   const more = status === 'missed' && count >= MOST_MISSED ? ' or more' : '';
   const result = count > 1 ? `${status} (${count}${more})` : status;
