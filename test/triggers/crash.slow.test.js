@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { copyTrigger } from './copy-trigger.js';
 import { automated } from './rig.js';
 
 const KILLS = Number(process.env.VP_TEST_KILLS ?? 20);
@@ -11,8 +12,11 @@ test('after kill -9 at random points, no tick fires twice, and no event is lost 
 }, async () => {
   const shop = await automated({ script: 'grep -o "event [0-9a-f]* [0-9]*" >> "$SHARED/heard"; true' });
   const hourly = (...flags) => shop.add('schedule', '--cron', '0 * * * *', ...flags);
-  const schedules = [await hourly('--message', 'Tick')];
-  for (let count = 0; count < 3; count++) schedules.push(await hourly('--shell', 'echo "$VP_RUN_ID" >> "$SHARED/ran"'));
+  await hourly('--message', 'Tick');
+  await hourly('--name', 'command', '--shell', 'echo "$VP_RUN_ID" >> "$SHARED/ran"');
+  // Enough that firing them takes a while, and a kill can land inside it.
+  copyTrigger(shop.store, 'command', 40);
+  const schedules = shop.store.all('SELECT id FROM triggers').map(({ id }) => id);
   const cards = await hourly('--card', 'Hourly');
   const once = await shop.add(
     'schedule',

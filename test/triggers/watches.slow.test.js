@@ -136,7 +136,8 @@ test('a follow-up steers the live turn of its session', async () => {
   const turn = await shop.create(['stub', 'stub: steer-then-finish']);
   await shop.start(['task', 'logs', turn.id, '--follow']).until(/Waiting for a message/);
   const id = await shop.add('watch', '--session-id', turn.sessionId, '--', 'echo', 'CI is green');
-  expect((await shop.ended(turn.id)).detail).toContain('Heard: CI is green');
+  await shop.ended(turn.id);
+  expect(await shop.cli(['task', 'logs', turn.id])).toContain('Heard: CI is green');
   expect(await shop.settled(id, 1)).toMatchObject([{ status: 'completed' }]);
 });
 

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { copyTrigger } from '../../triggers/copy-trigger.js';
 import { withMachine } from '../machine.js';
 import { median, megabytes, ms, ROUNDS, timed } from '../measure.js';
 
@@ -32,8 +33,8 @@ async function measure({ home, store }, vp) {
   const pipe = openSync(signal, constants.O_RDWR);
   vp('schedule', 'add', '--name', 'tick', '--cron', '@yearly', '--', 'true');
   vp('watch', 'add', '--name', 'event', '--shell', `read _ < ${signal}`);
-  copy(store, 'tick', SCHEDULES - 1);
-  copy(store, 'event', WATCHES - 1);
+  copyTrigger(store, 'tick', SCHEDULES - 1);
+  copyTrigger(store, 'event', WATCHES - 1);
   vp('daemon', 'start');
   await until("SELECT COUNT(*) FROM runs WHERE kind = 'waiter' AND status = 'running'", WATCHES);
   const commands = await timeCommands(vp);
@@ -75,16 +76,6 @@ async function measure({ home, store }, vp) {
     { Measure: "The daemon's peak memory", Worst: `${Math.round(megabytes(pid, 'VmHWM'))} MB` },
     ...Object.entries(commands).map(([name, times]) => row(`\`vp ${name}\`, beside those`, times)),
   ];
-}
-
-// A `vp … add` for each would take minutes.
-function copy(store, name, count) {
-  const sql = `INSERT INTO triggers (id, kind, name, board, project, repository, definition, nextAt, plannedAt, createdAt)
-    SELECT lower(hex(randomblob(8))), kind, name || ?2, board, project, repository, definition, nextAt, plannedAt, createdAt
-    FROM triggers WHERE name = ?1`;
-  store.transaction(() => {
-    for (let number = 0; number < count; number++) store.run(sql, name, `-${number}`);
-  });
 }
 
 async function timeCommands(vp) {
