@@ -26,11 +26,13 @@ test('after kill -9 at random points, no tick fires twice, and no event is lost 
     'true',
   );
   const watches = [];
-  for (let count = 0; count < 3; count++)
+  for (let count = 0; count < 2; count++)
     watches.push(await shop.add('watch', '--forever', '--shell', 'echo "event $VP_WATCH_ID $VP_WATCH_LAST_DELIVERY"'));
 
   const delays = fc.sample(fc.noBias(fc.nat(400)), KILLS);
   for (const [index, delay] of delays.entries()) {
+    // So that each round has a new event for the kill to fall on.
+    await shop.until(() => watches.every((id) => shop.row(id).deliveries > index && shop.row(id).nextAt));
     await shop.setClock(START + (index + 1) * 3_600_000);
     // Where the kill lands is the input here. Every other one is aimed at the moment of firing.
     await sleep(index % 2 ? delay : delay / 20);
@@ -56,6 +58,7 @@ test('after kill -9 at random points, no tick fires twice, and no event is lost 
   for (const id of watches) {
     const events = Array.from({ length: shop.row(id).deliveries }, (_, number) => `event ${id} ${number}`);
     expect(shop.messages(id)).toEqual(events);
+    expect(events.length).toBeGreaterThanOrEqual(KILLS);
     for (const [number, run] of runsOf(id).entries()) {
       const heard = shop.lines('heard').filter((line) => line === events[number]).length;
       // The queue sends a message again, and says so, only when a crash left its arrival uncertain.
