@@ -1,6 +1,9 @@
 // The board's side of the console, with machines that are only requests.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { tidyRuns } from '../../src/server/run-transcripts.ts';
 import { mentionsFor } from '../../src/web/runs/mentions.ts';
 import { served } from '../server/served.js';
 import '../support/seed.js';
@@ -104,7 +107,7 @@ test('a cancel ends a run at once only if no machine can have started it', async
   const sent = await start();
   expect((await sync()).orders).toMatchObject([{ id: sent.id }]);
   expect((await must(`POST /api/runs/${sent.id.slice(0, 6)}/cancel`, {})).status).toBe('queued');
-  expect(await sync()).toEqual({ orders: [], live: [{ id: sent.id, cancel: true }] });
+  expect(await sync()).toEqual({ orders: [], overdue: [], live: [{ id: sent.id, cancel: true }] });
 });
 
 test('a silent machine loses its live runs, keeps its queued ones, and has the last word if it returns', async () => {
@@ -142,9 +145,39 @@ test("a transcript's piece is added once, and no other machine can speak of the 
   for (const _ of [1, 2]) expect((await piece(own.key, '0-0', '0-4', 'one\n')).body).toEqual({ cursor: '0-4' });
   expect((await piece(other.key, '0-4', '0-9', 'fake\n')).status).toBe(403);
   await piece(own.key, '0-4', '0-8', 'two\n');
-  expect(await other({ runs: [{ id: run.id, prompt: 'x', status: 'completed' }] })).toEqual({ orders: [], live: [] });
+  expect(await other({ runs: [{ id: run.id, prompt: 'x', status: 'completed' }] })).toEqual({
+    orders: [],
+    overdue: [],
+    live: [],
+  });
   expect(await state(run)).toMatchObject({ status: 'queued', machine: 'box' });
   expect((await ask(`GET /api/runs/${run.id}/transcript`)).body).toMatchObject({ text: 'one\ntwo\n', ended: false });
+});
+
+test('an action whose reply was lost is overdue after a minute', async () => {
+  const { machine, must } = await desk();
+  const sync = machine('box');
+  await sync();
+  const { id } = await must('POST /api/workspace-actions', { machine: 'box', workspace: 'app', action: 'reset' });
+  expect(await sync()).toMatchObject({ orders: [{ id }], overdue: [] });
+  later(61);
+  expect(await sync()).toMatchObject({ orders: [{ id }], overdue: [id] });
+});
+
+test('ended runs expire with their transcripts, and live ones never do', async () => {
+  const { machine, start, send, list, store } = await desk();
+  const sync = machine('box');
+  await sync();
+  const [ended, live] = [await start({ machine: 'box' }), await start({ machine: 'box' })];
+  await send(`POST /api/runs/${ended.id}/transcript`, { key: sync.key, from: '0-0', to: '0-1', text: 'x' });
+  await sync({ runs: [{ id: ended.id, status: 'completed' }] });
+  const left = async () => {
+    tidyRuns({ store, logs: { keepDays: 1, totalMegabytes: 1 } });
+    return [(await list('runs')).map(({ id }) => id), readdirSync(join(store.directory, 'uploads')).length];
+  };
+  expect(await left()).toEqual([[live.id, ended.id], 1]);
+  later(86_401);
+  expect(await left()).toEqual([[live.id], 0]);
 });
 
 test('only a word that starts with @ or # is completed', () => {

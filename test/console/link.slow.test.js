@@ -143,6 +143,7 @@ test('the daemon refuses what no board may order, whatever its board sends', asy
   let trick;
   const url = await meddler(rig.server.url, (_, reply) => ({
     ...reply,
+    overdue: trick?.action === 'stash' ? reply.orders?.map(({ id }) => id) : [],
     orders: reply.orders?.map((order) => ({ ...order, ...trick })),
   }));
   const far = await rig.runner({ url, script: 'echo Done' });
@@ -166,6 +167,9 @@ test('the daemon refuses what no board may order, whatever its board sends', asy
     status: 'failed',
     text: expect.stringContaining('lends no workspace'),
   });
+  trick = { action: 'stash' };
+  const late = await rig.post('workspace-actions', { machine, workspace: 'app', ...trick });
+  expect((await rig.result(late)).text).toContain('Nothing was done');
   expect([startsOf(far), far.git(unregistered, 'status', '-s')]).toEqual([1, '?? notes.txt']);
 });
 

@@ -4,6 +4,8 @@ import { createHash } from 'node:crypto';
 import type { Order } from './orders.ts';
 import type { Machine, MachineRun } from './records.ts';
 
+export const TOO_LATE = 'The machine did not take the order within a minute. Nothing was done.';
+
 /** The board has the prompt of a run that it ordered. */
 export type RunReport = Pick<MachineRun, 'id' | 'status'> &
   Partial<Omit<MachineRun, 'projectId' | 'machine' | 'machineId' | 'orderedBy' | 'cancelRequestedAt'>>;
@@ -25,6 +27,8 @@ export interface Report extends Pick<Machine, 'name' | 'agents' | 'workspaces' |
 export interface Reply {
   /** Each comes again until it is reported on. */
   orders: Order[];
+  /** The ids of actions among them that it is too late to begin. */
+  overdue: string[];
   /** The runs that the board takes to be live there, but for a local queue. One not yet reported on has no `runId`. */
   live: { id: string; runId?: string; cancel: boolean }[];
 }

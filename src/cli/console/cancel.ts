@@ -9,8 +9,10 @@ import { type ConsoleFlags, RUN_HELP, withConsole } from './with-console.ts';
 export function define(command: Command): void {
   addBoardOptions(command.argument('<run>', RUN_HELP)).action((reference: string, flags: ConsoleFlags) =>
     withConsole(flags, async (desk) => {
-      const run = await desk.cancel(reference);
+      const before = await desk.run(reference);
+      const run = await desk.cancel(before.id);
       if (flags.json) printJson(run);
+      else if (!isLive(before)) print(`Run ${run.id} has ended already, as ${run.status}.`);
       else print(isLive(run) ? `Run ${run.id} ends as soon as ${run.machine} hears of this.` : describe(run));
     }),
   );

@@ -55,7 +55,8 @@ export async function followRun(desk: Console, run: MachineRun, json = false): P
   let said: string | undefined;
   const ended = await until(desk, run, async () => {
     const now = await desk.run(run.id);
-    const state = now.status === 'running' ? undefined : describe(now);
+    const isQuiet = now.status === 'running' || (now.status === 'queued' && !now.detail && said !== undefined);
+    const state = isQuiet ? undefined : describe(now);
     if (!json) await printMore();
     if (!json && state && state !== said) warn(state);
     said = state;

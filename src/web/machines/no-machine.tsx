@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Project } from '../../board/records.ts';
 
 export function NoMachine({ project }: { project: Project }): VNode {
-  const here = `vp workspace add --project ${project.key}\nvp daemon`;
+  const here = `vp config allow-dir .\nvp workspace add --project ${project.key}\nvp daemon`;
   const isLoopback = /^(localhost|127\.|\[::1\])/.test(location.hostname);
   const address = isLoopback ? `http://THIS-HOST:${location.port}` : location.origin;
   return (

@@ -51,12 +51,14 @@ export function startRun(
   const order = readOrder({ ...fields, kind: 'start' });
   const { agent, workspace, branch } = order;
   return placeOnce(store, projectId, order, () => {
-    const machine = named === undefined ? undefined : readMachine(store, projectId, named);
+    const all = listMachines(store, projectId);
+    const implied = workspace !== undefined && all.length === 1 ? all[0] : undefined;
+    const machine = named === undefined ? implied : readMachine(store, projectId, named);
     if (workspace !== undefined) {
       if (!machine) throw new BoardError('invalid', `Name the machine that has the workspace "${workspace}" too.`);
       requireWorkspace(machine, workspace);
     }
-    requireAgent(machine ? [machine] : listMachines(store, projectId), agent);
+    requireAgent(machine ? [machine] : all, agent);
     return { machineId: machine?.id, agent, workspace, branch, orderedBy };
   });
 }

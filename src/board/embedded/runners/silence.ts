@@ -1,5 +1,6 @@
 // What becomes of orders when their machine says nothing.
 import type { Store } from '../../../store/store.ts';
+import { TOO_LATE } from '../../runners/link.ts';
 import { timestamp } from '../rows.ts';
 import { OFFLINE_SECONDS } from './machines.ts';
 
@@ -25,11 +26,7 @@ export function endLostOrders(store: Store): boolean {
 /** A reset must not strike long after it was ordered. */
 export function expireActions(store: Store): number {
   const sql = `UPDATE machine_actions SET status = 'failed', text = ? WHERE text IS NULL AND status = 'waiting' AND createdAt < ?`;
-  return store.run(
-    sql,
-    'The machine did not take the order within a minute. Nothing was done.',
-    timestamp(-OFFLINE_SECONDS),
-  );
+  return store.run(sql, TOO_LATE, timestamp(-OFFLINE_SECONDS));
 }
 
 /** A machine is forgotten once its runs have expired. */

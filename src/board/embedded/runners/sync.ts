@@ -3,7 +3,7 @@ import type { Reply, Report, RunReport } from '../../runners/link.ts';
 import type { Order } from '../../runners/orders.ts';
 import { isLive } from '../../runners/records.ts';
 import { insert, timestamp, update } from '../rows.ts';
-import { listMachines, noteMachine } from './machines.ts';
+import { listMachines, noteMachine, OFFLINE_SECONDS } from './machines.ts';
 import { shouldTake } from './placement.ts';
 import { expireActions } from './silence.ts';
 
@@ -30,7 +30,9 @@ export function sync(store: Store, projectId: string, report: Report, local: boo
   const live = `SELECT id, runId, cancelRequestedAt NOT NULL AS cancel FROM machine_runs
     WHERE ${own} AND finishedAt IS NULL AND (cancelRequestedAt NOT NULL OR (runId NOT NULL AND (status != 'queued' OR localRunId IS NULL)))`;
   const rows = store.all<{ id: string; runId: string | null; cancel: number }>(live, projectId, machineId);
+  const late = `SELECT id FROM machine_actions WHERE ${own} AND text IS NULL AND createdAt < ?`;
   return {
+    overdue: store.all<{ id: string }>(late, projectId, machineId, timestamp(-OFFLINE_SECONDS)).map(({ id }) => id),
     orders: report.leaving ? [] : [...handOutActions(store, seat), ...handOutRuns(store, seat)],
     live: rows.map(({ id, runId, cancel }) => ({ id, runId: runId ?? undefined, cancel: cancel === 1 })),
   };

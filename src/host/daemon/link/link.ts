@@ -33,7 +33,7 @@ export class Link {
   #projects: Project[] | undefined;
   #trouble: string | undefined;
   #saidBusy = false;
-  #inboxChanged = true;
+  #inboxDueAt = 0;
 
   constructor(context: DaemonContext, board: Board) {
     this.#context = context;
@@ -64,7 +64,7 @@ export class Link {
   }
 
   readonly #rung = (): void => {
-    this.#inboxChanged = true;
+    this.#inboxDueAt = 0;
     const isOrdered = !this.#board.served && this.#posts.size > 0 && awaitsLocalDaemon(this.#context.store);
     for (const post of this.#posts.values()) {
       post.checkouts.doubt();
@@ -121,7 +121,7 @@ export class Link {
       const post = new Post({ context, board, project, key, exchange, wake: this.#news.set });
       this.#posts.set(name, post);
       const hear = (kind?: string): void => {
-        if (kind !== 'controls') this.#inboxChanged = true;
+        if (kind !== 'controls') this.#inboxDueAt = 0;
         if (kind !== 'inbox') post.ask();
         this.#news.set();
       };
@@ -135,12 +135,13 @@ export class Link {
   }
 
   async #syncInbox(): Promise<void> {
-    if (!this.#board.served || (!this.#inboxChanged && !this.#closing.signal.aborted)) return;
-    this.#inboxChanged = false;
+    if (!this.#board.served || (Date.now() < this.#inboxDueAt && !this.#closing.signal.aborted)) return;
+    // With no post there is no stream to tell of an answer.
+    this.#inboxDueAt = Date.now() + HEARTBEAT_SECONDS * 1000;
     try {
       if (await syncInbox(this.#context.store, this.#board)) this.#context.dispatch();
     } catch (error) {
-      this.#inboxChanged = isBoardError(error, 'unavailable');
+      if (isBoardError(error, 'unavailable')) this.#inboxDueAt = 0;
       throw error;
     }
   }

@@ -1,6 +1,6 @@
 import type { Board } from '../../../board/board.ts';
 import type { Project } from '../../../board/records.ts';
-import type { ActionResult, Exchange, Reply, Report } from '../../../board/runners/link.ts';
+import { type ActionResult, type Exchange, type Reply, type Report, TOO_LATE } from '../../../board/runners/link.ts';
 import { ID, type Order } from '../../../board/runners/orders.ts';
 import { HEARTBEAT_SECONDS, isLive } from '../../../board/runners/records.ts';
 import { UserError } from '../../../errors.ts';
@@ -106,12 +106,12 @@ export class Post {
     };
   }
 
-  async #obey({ orders, live }: Reply): Promise<void> {
+  async #obey({ orders, overdue, live }: Reply): Promise<void> {
     const { context, wake } = this.#posting;
     const { store } = context;
     if (!this.#isTaking) return;
     for (const order of orders.filter((order) => ID.safeParse(order?.id).success)) {
-      if (order.kind === 'action') this.#act(order);
+      if (order.kind === 'action') this.#act(order, overdue.includes(order.id));
       else this.#start(order);
     }
     const cancelled = new Set<string>();
@@ -144,13 +144,14 @@ export class Post {
   }
 
   /** Actions are done in turn. One is noted before it begins, since doing it twice could drop newer work. */
-  #act(order: Extract<Order, { kind: 'action' }>): void {
+  #act(order: Extract<Order, { kind: 'action' }>, isOverdue: boolean): void {
     const { context, wake } = this.#posting;
     const { id } = order;
     if (this.#actions.has(id)) return;
     const taken = findTaken(context.store, this.#seat, id);
     if (taken)
       return void this.#results.set(id, taken.result ? JSON.parse(taken.result) : { id, ok: false, text: INTERRUPTED });
+    if (isOverdue) return void this.#results.set(id, { id, ok: false, text: TOO_LATE });
     noteTaken(context.store, this.#seat, id);
     const action = Promise.all(this.#actions.values()).then(async () => {
       const result = await carryOut(context, this.#posting.board, this.#seat, order);
