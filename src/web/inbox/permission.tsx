@@ -48,7 +48,7 @@ export function Permission({ request, decide, isBusy }: Deciding): VNode {
             <input
               value={pattern}
               disabled={isCompound(request.text)}
-              placeholder={isCompound(request.text) ? 'No wildcard covers a compound command' : 'npm run *'}
+              placeholder={isCompound(request.text) ? 'Not for a compound command' : 'npm run *'}
               autocapitalize="off"
               spellcheck={false}
               onInput={(event) => setPattern(event.currentTarget.value)}

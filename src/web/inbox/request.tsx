@@ -54,7 +54,7 @@ function Request(props: Deciding): VNode {
         {machine && <span>on {machine}</span>}
         {status === 'parked' && <span>Parked until you answer</span>}
         {status === 'waiting' && expiresAt ? (
-          <Countdown verb={kind === 'question' ? 'Parked' : 'Denied'} until={expiresAt} />
+          <Countdown verb={kind === 'question' ? 'parked' : 'denied'} until={expiresAt} />
         ) : (
           <Moment at={createdAt} />
         )}
@@ -87,7 +87,7 @@ function Countdown({ verb, until }: { verb: string; until: string }): VNode {
   }, []);
   return (
     <time dateTime={until}>
-      {verb} in {formatDuration(Math.max(Date.parse(until) - now, 1000))}
+      {formatDuration(Math.max(Date.parse(until) - now, 1000))} until it is {verb}
     </time>
   );
 }

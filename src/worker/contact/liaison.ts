@@ -90,7 +90,7 @@ export class Liaison {
     const { contact } = this.#attempt;
     for (const end of this.#holds) end();
     this.#holds = waiting ? [contact.hold(), this.live?.hold() ?? (() => {})] : [];
-    contact.remark(waiting ? 'Waiting for a person (vp inbox)' : undefined, true);
+    contact.remark(waiting ? 'Waiting for a person' : undefined, true);
   }
 
   #settled(request: InboxRequest): void {
