@@ -35,7 +35,7 @@ export function keepCopy(
 }
 
 function requireRoom(store: Store, project: string, filedBy: string): void {
-  const sql = `SELECT 1 FROM requests WHERE closedAt IS NULL AND board = 'embedded' AND project = ? AND filedBy = ? LIMIT 1 OFFSET ?`;
+  const sql = `SELECT 1 FROM requests WHERE closedAt IS NULL AND project = ? AND filedBy = ? LIMIT 1 OFFSET ?`;
   if (!store.get(sql, project, filedBy, MOST_OPEN - 1)) return;
   throw new BoardError('conflict', `${filedBy} has ${MOST_OPEN} open requests in ${project}. Answer or dismiss some.`);
 }

@@ -11,6 +11,7 @@ CREATE TABLE requests (
   tool TEXT, choices TEXT NOT NULL, text TEXT NOT NULL, pattern TEXT, answer TEXT
 ) STRICT;
 CREATE INDEX requests_by_closing ON requests (closedAt, status, board, project);
+CREATE INDEX requests_by_token ON requests (filedBy, project, closedAt) WHERE filedBy NOT NULL;
 CREATE INDEX requests_by_task ON requests (taskKey) WHERE taskKey NOT NULL;
 CREATE UNIQUE INDEX requests_once ON requests (dedupeKey, board, project) WHERE dedupeKey NOT NULL;
 CREATE INDEX tasks_with_question ON tasks (blockedAt) WHERE question NOT NULL;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { constants, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
-import { withMachine } from '../machine.js';
+import { ROOT, withMachine } from '../machine.js';
 import { median, ms, ROUNDS, timed } from '../measure.js';
 
 const LARGE = Number(process.env.VP_BENCH_REQUESTS ?? 100_000);
@@ -43,7 +43,8 @@ function measure(size) {
   });
 }
 
-async function timeCommands({ vp }, { file, rule }, time) {
+async function timeCommands({ run }, { file, rule }, time) {
+  const vp = (...args) => run(process.execPath, [join(ROOT, 'bin/vp'), ...args], { stdio: 'pipe' });
   const command = (args, prepare) =>
     time(`\`vp inbox ${args[0]}\``, (id) => vp('inbox', ...args.map((arg) => (arg === 'ID' ? id : arg))), prepare);
   await command(['list']);
