@@ -46,11 +46,17 @@ test("an agent's command stays in a sandbox, whoever changes or runs it, and wha
   const shop = await withAgent();
   await shop.act('vp schedule add --cron @yearly -- true');
   const [id] = shop.byAgents();
-  shop.configure({ sandbox: 'none' });
-  await shop.cli(['schedule', 'update', id, '--shell', `touch ${shop.home}/escaped; pwd > "$SHARED/where"`]);
+  shop.configure({ sandbox: 'none', setup: 'echo installed > dependency' });
+  await shop.cli([
+    'schedule',
+    'update',
+    id,
+    '--shell',
+    `touch ${shop.home}/escaped; { pwd; cat dependency; } > "$SHARED/where"`,
+  ]);
   await shop.cli(['schedule', 'run', id]);
   await shop.settled(id, 1);
-  expect([shop.lines('where'), existsSync(`${shop.home}/escaped`)]).toEqual([['/workspace'], false]);
+  expect([shop.lines('where'), existsSync(`${shop.home}/escaped`)]).toEqual([['/workspace', 'installed'], false]);
 });
 
 test("an agent sees only its project, and cannot change or run a person's triggers", async () => {
