@@ -86,7 +86,7 @@ async function projectOfSibling(store: Store, board: Board, repository: Reposito
   const own = known.find(({ path }) => path === repository.root);
   if (own) return own.project;
   const originOf = async (of: Repository): Promise<string | undefined> =>
-    (await readSettings(of)).get(`remote.${REMOTE}.url`)?.replace(/(\.git)?\/*$/, '');
+    (await readSettings(of)).get(`remote.${REMOTE}.url`)?.replace(/^file:\/\/|(\.git)?\/*$/g, '');
   const origin = await originOf(repository);
   for (const { project, path } of known) {
     const other = await findRepository(path).catch(() => undefined);

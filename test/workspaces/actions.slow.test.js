@@ -188,6 +188,9 @@ test('a kept worktree is named by its card or path, keeps what was provided out,
   await worker.done;
   const kept = atCheckout(shop, join(shop.worktrees, 'vp-1'));
 
+  kept.g('switch', '-qc', 'aside');
+  expect((await kept.act('reset')).stderr).toContain('is no longer on vp-1');
+  kept.g('switch', '-q', 'vp-1');
   kept.put('more', 'more\n');
   expect(await shop.cli(['workspace', 'show', 'vp-1'])).toMatch(/Untracked:\n\?\? more\n$/);
   await shop.cli(['workspace', 'commit', kept.repo, '-m', 'More']);
@@ -206,4 +209,15 @@ test('a kept worktree is named by its card or path, keeps what was provided out,
   shop.setScript(`eval "$(grep -o 'git apply .*')"; git checkout --theirs README.md; ${COMMIT}`);
   await shop.work(['--once']);
   expect(shop.g('show', 'vp-1:README.md')).toBe('Handed off.');
+});
+
+test("a repository that only looks like a card's worktree is not acted on", async () => {
+  const here = await registered();
+  const forge = `git init -q made; cd made; git commit -qm One --allow-empty; git worktree add -q ../fake -b vp-1
+    printf 'vp worktree for vp-1' > .git/worktrees/fake/vp-branch`;
+  here.sh(forge);
+  here.run('sh', ['-ec', forge]);
+
+  expect((await here.act('reset', 'fake')).stderr).toContain('is not a registered checkout or a kept worktree');
+  expect((await here.act('reset', join(here.home, 'fake'))).stderr).toContain('is not an allowed directory');
 });

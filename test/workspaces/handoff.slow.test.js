@@ -253,3 +253,24 @@ test('Git LFS files travel, committed or not, and never to a server that the fil
   expect(away.files()).toMatchObject({ 'one.bin': 'file one\n', 'two.bin': 'file edited\n' });
   expect([here.files()['two.bin'], here.status()]).toEqual(['file two\n', ['## fix']]);
 });
+
+test('a shallow, sparse clone receives files outside its cone, and hands them back', async () => {
+  const { traveller, origin } = await travellers({ 'in/a': 'a\n', 'out/b': 'b\n' });
+  const [here, away] = await Promise.all([traveller(), traveller()]);
+  away.run('sh', [
+    '-ec',
+    `rm -rf app; git clone -q --depth 1 file://${origin} app; git -C app sparse-checkout set --sparse-index in`,
+  ]);
+  here.sh(
+    'git switch -qc fix; git commit -qm More --allow-empty; echo more >> in/a; echo more >> out/b; echo c > out/c',
+  );
+  const work = here.files();
+
+  await here.must('handoff');
+  await away.must('receive');
+  expect(away.files()).toEqual(work);
+  await away.must('handoff');
+  await here.must('receive');
+
+  expect([here.files(), away.status()]).toEqual([work, ['## fix']]);
+});

@@ -19,13 +19,16 @@ export function branchOf(ref: string): string | undefined {
 }
 
 /** Where the checkout stands, if it is one whose branch and files may be changed. */
-export async function settledHead({ repository }: WorkingCopy): Promise<Head> {
+export async function settledHead({ repository, card }: WorkingCopy): Promise<Head> {
   const { root, gitDir } = repository;
   const operation = operationIn(gitDir);
   if (operation) throw new UserError(`${root} is in the middle of ${operation}. Finish or abort it first.`);
   const { ref, tip, unborn } = await readHead(repository);
   if (unborn) throw new UserError(`${root} has no commit on its branch yet. Make a first commit there.`);
-  return { branch: branchOf(ref), tip };
+  const branch = branchOf(ref);
+  if (card && branch !== card.branch)
+    throw new UserError(`${root} is no longer on ${card.branch}. Switch it back first.`);
+  return { branch, tip };
 }
 
 export async function requireBranchName({ repository: { gitDir } }: WorkingCopy, name: string): Promise<void> {

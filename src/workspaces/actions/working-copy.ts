@@ -1,5 +1,6 @@
 // The one way in which host git is given files that an agent wrote.
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -12,6 +13,7 @@ import { OFFLINE_LFS } from '../../git/lfs.ts';
 import { type GitSettings, readSettings, withoutFilters } from '../../git/settings.ts';
 import { isWithin } from '../../sandbox/paths.ts';
 import type { Store } from '../../store/store.ts';
+import { visible } from '../../text/plain.ts';
 
 /** A registered checkout, or a card's kept worktree. */
 export interface Place {
@@ -35,7 +37,7 @@ export interface WorkingCopy extends Place {
 }
 
 // What git opens by name as it walks, in a checkout or in something that looks like a repository.
-const OPENED = ['.git', '.git*', '.lfsconfig', 'HEAD', 'commondir', 'packed-refs', 'config'];
+const OPENED = ['.git*', '.lfsconfig', 'HEAD', 'commondir', 'packed-refs', 'config'];
 
 export async function openWorkingCopy(place: Place): Promise<WorkingCopy> {
   await Promise.all([refuseEndlessFiles(place.repository.root), refuseIncludes(place.repository)]);
@@ -61,15 +63,11 @@ export async function withSettings(place: Place): Promise<WorkingCopy> {
 async function refuseEndlessFiles(root: string): Promise<void> {
   const named = (names: string[]): string[] => ['(', ...names.flatMap((name) => ['-o', '-name', name]).slice(1), ')'];
   const test = ['(', '-type', 'p', ...named(OPENED), '-o', '-type', 'l', ...named(['commondir', 'packed-refs']), ')'];
-  const find = spawn('/usr/bin/env', ['find', '.', '-path', './.git', '-prune', '-o', ...test, '-print', '-quit'], {
-    cwd: root,
-    env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' },
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  // Git itself reports a folder that is gone, or closed and not ignored.
-  find.on('error', () => {});
-  const found = (await text(find.stdout)).trim();
-  if (found) throw new UserError(`${resolve(root, found)} is a pipe or a link that would make git hang. Remove it.`);
+  const walk = [root, '-name', '.git', '-samefile', `${root}/.git`, '-prune', '-o', ...test, '-print', '-quit'];
+  // Its complaints are not needed: git reports a folder that is closed and not ignored.
+  const find = spawn('find', walk, { cwd: '/', stdio: ['ignore', 'pipe', 'ignore'] });
+  const [found] = await Promise.all([text(find.stdout), once(find, 'close')]);
+  if (found) throw new UserError(`${visible(found.trim())} is a pipe or a link that would make git hang. Remove it.`);
 }
 
 /** Config can name programs, such as `core.sshCommand`, so none may come from the files. */
