@@ -221,3 +221,16 @@ test("a repository that only looks like a card's worktree is not acted on", asyn
   expect((await here.act('reset', 'fake')).stderr).toContain('is not a registered checkout or a kept worktree');
   expect((await here.act('reset', join(here.home, 'fake'))).stderr).toContain('is not an allowed directory');
 });
+
+test('a submodule follows a switch, so the checkout is clean afterwards', async () => {
+  const here = await registered();
+  const library = here.repository('library');
+  here.sh(`git -c protocol.file.allow=always submodule -q add ${library} library; git commit -qm Library; cp -a . ../twin
+    cd ${library}; echo newer > README.md; git commit -qam Newer
+    cd ../twin; git update-index --cacheinfo 160000,$(git -C ${library} rev-parse HEAD),library
+    git commit -qm Bump; git push -q origin main`);
+
+  await here.must('reset');
+
+  expect([here.status(), here.files()['library/README.md']]).toEqual([['## main...origin/main'], 'file newer\n']);
+});

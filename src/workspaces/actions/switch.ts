@@ -1,10 +1,14 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { UserError } from '../../errors.ts';
+import { fetchAll } from '../../git/clone.ts';
 import { git } from '../../git/git.ts';
 import { holdersOf, operationIn } from '../../git/holders.ts';
 import { fetchLfs, hasLfsObjects } from '../../git/lfs.ts';
 import { survey } from '../../git/survey.ts';
 import { oneLine } from '../../text/plain.ts';
 import { DETACHED, readHead } from '../checkout/head.ts';
+import { ownSubmodules } from '../checkout/submodules.ts';
 import { forNetwork, requireUsualLfsServer } from './origin.ts';
 import { type WorkingCopy, withSettings } from './working-copy.ts';
 
@@ -64,5 +68,28 @@ export async function switchTo(copy: WorkingCopy, from: Head, { branch, tip }: H
   const target = branch ? ['-B', branch] : ['--detach'];
   // One process changes the files, the index and HEAD, and it finishes even if this one is killed.
   await git(['checkout', '--quiet', '--no-overwrite-ignore', ...target, tip, '--'], call);
-  return withSettings(copy);
+  const switched = await withSettings(copy);
+  if (from.tip !== tip && !copy.card) await moveSubmodules(switched, from.tip, tip);
+  return switched;
+}
+
+/** Those that stood where the old commit had them follow the new one. One that cannot shows as a change. */
+async function moveSubmodules(copy: WorkingCopy, from: string, to: string): Promise<void> {
+  const { repository, store } = copy;
+  if (!existsSync(join(repository.root, '.gitmodules'))) return;
+  const listing = await git(['diff-tree', '-r', '-z', '--ignore-submodules=none', from, to], {
+    gitDir: repository.gitDir,
+  });
+  const moves = [...listing.matchAll(/:160000 160000 (\w+) (\w+) M\0([^\0]+)\0/g)];
+  if (moves.length === 0) return;
+  for (const { path, commit, view } of (await ownSubmodules(repository, store.directory)).submodules) {
+    const tip = moves.find(([, before, , name]) => name === path && before === commit)?.[2];
+    if (!tip) continue;
+    const { gitDir } = view.repository;
+    const inner = await withSettings({ ...copy, repository: view.repository });
+    await git(['cat-file', '-e', tip], { gitDir })
+      .catch(() => fetchAll(gitDir))
+      .then(() => switchTo(inner, { branch: undefined, tip: commit }, { branch: undefined, tip }))
+      .catch(() => {});
+  }
 }
