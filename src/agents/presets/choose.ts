@@ -18,8 +18,9 @@ export function findAgent(store: Store | undefined, config: Config, given: strin
   const preset = store && findPreset(store, given, within);
   if (!preset) {
     const names = store ? enabledAgents(store, config, within).map(({ name }) => name) : backendNames(config);
+    const note = store ? '' : ' This command takes no named agent.';
     throw new UserError(
-      `There is no agent "${given}". Choose one of ${names.join(', ')}, or set agents.${given}.command in config.yaml.`,
+      `There is no agent "${given}". Choose one of ${names.join(', ')}, or set agents.${given}.command in config.yaml.${note}`,
     );
   }
   const { name, status } = preset;
