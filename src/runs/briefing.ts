@@ -23,7 +23,7 @@ const IN_A_SESSION = [
   '`vp task list --current-session`, `vp task status|logs|cancel ID`; `vp session list|show|update|send-now`, `vp session queue list|remove`.',
 ];
 const ON_A_CARD = [
-  '`vp task create AGENT "MESSAGE" --sync` delegates to a new session, waits, and prints the result.',
+  '`vp task create AGENT "MESSAGE" --sync` delegates to a new session, waits, and prints the result. If your shell gives up on it, wait again with `vp task logs ID --follow`.',
   '`vp task list --current-session`, `vp task status|logs|cancel ID`; `vp session list|show`.',
 ];
 const EVERYWHERE = [

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ENGINES } from '../support/sandboxes.js';
 import { commit, office, script } from './office.js';
 
 const MERGE = 'git merge -q "$(grep -oE "[0-9a-f]{40}" /tmp/result)"';
@@ -103,13 +104,37 @@ test('cancelling a run cancels what it delegated, and nothing calls it back', as
   expect((await shop.settled()).map(({ status }) => status)).toEqual(['cancelled', 'cancelled', 'cancelled']);
 });
 
+test('cancelling a card cancels the child that its agent was waiting for', async () => {
+  const shop = await office();
+  const gate = shop.gate();
+  await shop.plan('Delegate', '--details', script(`vp task create mine ${shop.delegated(gate.wait)} --sync`));
+  shop.startWork(['--once']);
+  await gate.reached();
+
+  await shop.cli(['board', 'cancel', 'VP-1']);
+
+  expect((await shop.settled()).map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
+});
+
+test.for(ENGINES)('an agent in %s delegates, and merges the result', async (kind) => {
+  const shop = await office({ kind });
+  const child = shop.delegated(commit('boxed'));
+
+  const parent = await shop.finish(['mine', script(`vp task create mine ${child} --sync > /tmp/result`, MERGE)]);
+
+  expect(parent).toMatchObject({ status: 'completed', sandbox: kind });
+  expect(shop.g('show', `${parent.branch}:boxed`)).toBe('boxed');
+});
+
 test('an agent sees only its project, and cannot get work done with less confinement than its own', async () => {
   const shop = await office();
   const other = shop.repository('other');
   shop.write(join(shop.configDir, 'allowed_dirs.json'), JSON.stringify([shop.repo, other]));
   const foreign = await shop.finish(['mine', 'A private matter'], { cwd: other });
   const free = await shop.finish(['mine', 'Unconfined', '--sandbox', 'none']);
+  const trusted = await shop.finish(['mine', 'Trusted', '-e', 'DEPLOY_KEY=only-for-this-session']);
   const attempts = [
+    [`task create --session-id ${trusted.sessionId} Hi`, 'has variables that you lack'],
     ...['status', 'logs', 'cancel'].map((verb) => [`task ${verb} ${foreign.id}`, 'There is no run']),
     ...['show', 'send-now', 'queue list', 'update --hidden'].map((verb) => [
       `session ${verb} ${foreign.sessionId}`,

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { extraFreedom } from '../../src/runs/launch.ts';
@@ -6,7 +7,10 @@ import { cancelRun } from '../../src/runs/queue/cancel.ts';
 import { enqueue } from '../../src/runs/queue/enqueue.ts';
 import { begin, endRun, noteStage, recoverQueued } from '../../src/runs/queue/states.ts';
 import { textFor } from '../../src/runs/queue/text.ts';
-import { readRun } from '../../src/runs/records.ts';
+import { readRun, removeRuns } from '../../src/runs/records.ts';
+import { expireSessions } from '../../src/runs/sessions/expiry.ts';
+import { readSession } from '../../src/runs/sessions/records.ts';
+import { keepVariables, variablesFolder } from '../../src/runs/sessions/variables.ts';
 import { Store } from '../../src/store/store.ts';
 import { scratch } from '../support/scratch.js';
 
@@ -87,6 +91,21 @@ test('only bracketed references are explained, and only within the project', () 
     expect.stringContaining(`#<${ours}> is a session of stub, "Ours"`),
     `- #<${theirs}> is not a session of this project.`,
   ]);
+});
+
+test('an old session is forgotten with its variables, unless a run still needs it', () => {
+  const { store, order } = queue();
+  const open = () =>
+    order({ target: { agent: 'stub', launch: { variables: keepVariables(store, { KEY: 'value' }) } } });
+  const [gone, kept] = [open(), open()];
+  removeRuns(store, [gone.id]);
+
+  expireSessions(store, new Date(0));
+  expect(store.all('SELECT id FROM sessions')).toHaveLength(2);
+  expireSessions(store, new Date(Date.now() + 60_000));
+
+  expect(store.all('SELECT id FROM sessions')).toEqual([{ id: kept.sessionId }]);
+  expect(readdirSync(variablesFolder(store))).toEqual([`${readSession(store, kept.sessionId).launch.variables}.json`]);
 });
 
 test('confinement cannot be shed in steps', () => {

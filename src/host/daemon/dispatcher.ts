@@ -69,8 +69,8 @@ export class Dispatcher {
   }
 
   #pass(): void {
-    this.#jobs.tend();
     this.#followUps.settle();
+    this.#jobs.tend();
     if (!this.#mayGoOn(this.#jobs.size)) return;
     this.#commands.fill();
     this.#turns.fill();

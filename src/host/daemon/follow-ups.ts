@@ -2,12 +2,16 @@ import { isDiskFull, messageOf } from '../../errors.ts';
 import { onDeparture } from '../../runs/daemon/departure.ts';
 import { expireRunsIfDue } from '../../runs/expiry.ts';
 import { callBack } from '../../runs/queue/callback.ts';
+import { markCancelled } from '../../runs/queue/cancel.ts';
 import { DAEMON_DIED } from '../../runs/queue/states.ts';
 import { type Run, readRun, scopeOf } from '../../runs/records.ts';
 import { postNotice } from '../../runs/requests/notices.ts';
 import type { DaemonContext } from './context.ts';
 
 const WAITERS = 'SELECT DISTINCT waiter FROM runs WHERE waiter NOT NULL';
+// Its parent was stopped while it waited, as a cancelled card's agent is, and there is no session to take the result.
+const FORSAKEN = `SELECT child.id FROM runs child JOIN runs parent ON parent.id = child.parentRunId
+  WHERE child.waiter = ? AND parent.sessionId IS NULL AND parent.status = 'cancelled' AND child.callbackSessionId IS NULL`;
 
 /** Does what an ended run owes, exactly once: its callback or notice, and whatever the duties make of it. */
 export class FollowUps {
@@ -70,6 +74,7 @@ export class FollowUps {
   #watchWaiters(): void {
     const { store, dispatch } = this.#context;
     for (const waiter of this.#left) {
+      for (const { id } of store.all<{ id: string }>(FORSAKEN, waiter)) markCancelled(store, id);
       store.run('UPDATE runs SET waiter = NULL WHERE waiter = ?', waiter);
       this.#left.delete(waiter);
       this.#watched.delete(waiter);

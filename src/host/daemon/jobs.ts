@@ -43,6 +43,7 @@ export class Jobs {
     for (const [id, detail] of this.#broken) {
       endRun(store, id, { status: 'failed', detail });
       this.#broken.delete(id);
+      this.#context.dispatch();
     }
     for (const [id, { abort }] of this.#live) if (isCancelRequested(store, id)) abort.abort(CANCEL);
   }

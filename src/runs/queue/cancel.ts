@@ -10,17 +10,22 @@ const DESCENDANTS = `WITH RECURSIVE family (id) AS (
 
 /** Cancels a run and all that it delegated, and returns how many those were. A live run ends once its owner has stopped it. */
 export async function cancelRun(store: Store, id: string): Promise<number> {
-  const { owners, delegated } = store.transaction(() => {
+  const { owners, delegated } = markCancelled(store, id);
+  // Even a daemon that was stopped is not started for this: what is owed keeps until it is.
+  const daemon = readPost(store)?.owner;
+  await Promise.all([...new Set(daemon ? [...owners, daemon] : owners)].map((owner) => ring(store, owner)));
+  return delegated;
+}
+
+/** The same, for a caller that tells the owners itself. */
+export function markCancelled(store: Store, id: string): { owners: string[]; delegated: number } {
+  return store.transaction(() => {
     const descendants = store.all<{ id: string; live: number }>(DESCENDANTS, id);
     // Their callbacks would wake the very session that was stopped.
     for (const child of descendants) store.run('UPDATE runs SET callbackSessionId = NULL WHERE id = ?', child.id);
     const owners = [{ id }, ...descendants].flatMap((each) => cancelOne(store, readRun(store, each.id)));
     return { owners, delegated: descendants.filter(({ live }) => live).length };
   });
-  // Even a daemon that was stopped is not started for this: what is owed keeps until it is.
-  const daemon = readPost(store)?.owner;
-  await Promise.all([...new Set(daemon ? [...owners, daemon] : owners)].map((owner) => ring(store, owner)));
-  return delegated;
 }
 
 /** Cancels a run only if it has not begun. */
