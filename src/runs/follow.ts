@@ -11,13 +11,15 @@ export interface Following {
   signal?: AbortSignal;
   /** Called when the run is queued and there is no daemon. It starts one, or throws. Without it, the following ends. */
   onUnattended?(): Promise<void>;
+  /** Called with each new reason that the run has to wait. */
+  onWaiting?(reason: string): void;
 }
 
 /** The run as it is now, and again whenever it or its transcript may have changed, until it has ended. */
 export async function* followRun(
   store: Store,
   id: string,
-  { signal, onUnattended }: Following = {},
+  { signal, onUnattended, onWaiting }: Following = {},
 ): AsyncGenerator<Run> {
   const folder = transcriptFolder(store, id);
   mkdirSync(folder, { recursive: true });
@@ -25,11 +27,14 @@ export async function* followRun(
   // Whoever ends a run writes a last line in its transcript.
   const watcher = watch(folder, changed.set).on('error', changed.set);
   let keeper: { owner: string; gone: boolean; stop(): void } | undefined;
+  let waiting: string | null = null;
   try {
     while (!signal?.aborted) {
       if (keeper?.gone) await settleOrphans(store);
       const run = readRun(store, id);
       if (!run) return;
+      if (run.waiting && run.waiting !== waiting) onWaiting?.(run.waiting);
+      waiting = run.waiting;
       yield run;
       if (run.finishedAt !== null) return;
       const owner = run.status === 'queued' ? readPost(store)?.owner : run.owner;

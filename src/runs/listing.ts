@@ -1,8 +1,10 @@
 import type { SqlValue, Store } from '../store/store.ts';
-import { RUN_FIELDS, type Run } from './records.ts';
+import { RUN_FIELDS, type Run, SHOWN_TO_AGENTS } from './records.ts';
 
 export interface RunFilter {
   limit: number;
+  /** Only what agents may see. */
+  forAgent?: boolean;
   board?: string;
   project?: string;
   agent?: string;
@@ -41,6 +43,7 @@ export function listRuns(store: Store, filter: RunFilter): Run[] {
     const value = filter[name as keyof typeof CONDITIONS];
     return value === undefined ? [] : condition.replaceAll('$', bind(value));
   });
+  if (filter.forAgent) where.push(SHOWN_TO_AGENTS);
   if (filter.kind === undefined && filter.triggerId === undefined) where.push("kind != 'waiter'");
   if (filter.status === 'queued' || filter.status === 'running')
     where.push('rowid IN (SELECT rowid FROM runs WHERE finishedAt IS NULL)');

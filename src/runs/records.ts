@@ -68,6 +68,9 @@ export const RUN_FIELDS = `id, kind, title, status, waiting, taskKey, board, pro
   workspace, branch, orderId, triggerId, parentRunId, rootRunId, depth, timeoutMs, delivery, turnRunId, callbackSessionId,
   callbackRunId, callbackOf, exitCode, detail, createdAt, startedAt, finishedAt`;
 
+/** SQL for the runs that agents may see. What a command printed on the host may be any of the user's secrets. */
+export const SHOWN_TO_AGENTS = "NOT (kind IN ('command', 'waiter') AND sandbox IS 'none')";
+
 export function newRunId(): string {
   return randomBytes(6).toString('hex');
 }
@@ -108,10 +111,10 @@ export function readRun(store: Store, id: string): Run | undefined {
   return store.get<Run>(`SELECT ${RUN_FIELDS} FROM runs WHERE id = ?`, id);
 }
 
-/** By the start of its id, or the newest run of a card by the card's key. */
+/** By the start of its id, or the newest run of a card by the card's key. `within` is a calling agent's project. */
 export function findRun(store: Store, reference: string, within?: Pick<Scope, 'board' | 'project'>): Run {
   const prefix = reference.trim().toLowerCase();
-  const select = `SELECT ${RUN_FIELDS} FROM runs WHERE (?1 IS NULL OR (board = ?1 AND project = ?2))`;
+  const select = `SELECT ${RUN_FIELDS} FROM runs WHERE (?1 IS NULL OR (board = ?1 AND project = ?2 AND ${SHOWN_TO_AGENTS}))`;
   const project = [within?.board ?? null, within?.project ?? null];
   const [run, other] = /^[a-z]{1,3}-\d+$/.test(prefix)
     ? store.all<Run>(`${select} AND taskKey = ?3 ORDER BY rowid DESC LIMIT 1`, ...project, prefix.toUpperCase())

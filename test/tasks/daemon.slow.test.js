@@ -73,7 +73,7 @@ test('after kill -9 the agent is dead, its run has failed, its work is saved, an
   const next = await shop.create(['mine', script('true')]);
   await shop.reaches(id, "stage = 'heard'");
   const follower = shop.start(['task', 'logs', next.id, '--follow']);
-  await follower.until(/is queued/);
+  await follower.until(/It is waiting: another run/);
 
   await kill(shop);
 

@@ -56,6 +56,7 @@ async function list({ store, caller }: Asker, flags: Flags): Promise<void> {
   const within = caller?.scope;
   const runs = listRuns(store, {
     ...flags,
+    forAgent: caller !== undefined,
     board: within?.board,
     project: within?.project ?? flags.project?.toUpperCase(),
     sessionId: flags.sessionId && findSession(store, flags.sessionId, within).id,

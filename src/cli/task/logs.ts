@@ -30,7 +30,6 @@ async function printTranscript(asker: Asker, asked: Run, follow: boolean): Promi
   const following = follow && attending(asker);
   let run = asked;
   if (following && run.status === 'queued') {
-    if (run.waiting) warn(`Run ${run.id} is queued: ${run.waiting}.`);
     for await (run of followRun(store, run.id, following)) if (run.status !== 'queued') break;
   }
   const turn = (run.turnRunId && readRun(store, run.turnRunId)) || run;

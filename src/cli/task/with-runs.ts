@@ -6,6 +6,7 @@ import { wakeDaemon } from '../../runs/daemon/wake.ts';
 import type { Following } from '../../runs/follow.ts';
 import { settleOrphans } from '../../runs/records.ts';
 import { Store } from '../../store/store.ts';
+import { warn } from '../output.ts';
 
 export const RUN_HELP = "the start of a run's id, or a task's key for its newest run";
 export const NO_DAEMON = 'No daemon is running, so queued runs wait. Start one: vp daemon start';
@@ -35,6 +36,7 @@ export function attending({ paths, store }: Asker, signal?: AbortSignal): Follow
   let revivals = 0;
   return {
     signal,
+    onWaiting: (reason) => warn(`It is waiting: ${reason}.`),
     async onUnattended() {
       if (!readPost(store) || ++revivals > MOST_REVIVALS) throw new UserError(NO_DAEMON);
       await wakeDaemon(paths, store);

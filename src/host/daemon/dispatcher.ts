@@ -49,7 +49,7 @@ export class Dispatcher {
   async close(): Promise<void> {
     await this.#looping;
     await this.#jobs.ended();
-    this.#turns.close();
+    this.#guarded(() => this.#turns.close());
     if (this.#looping) this.#guarded(() => this.#followUps.settle());
   }
 

@@ -41,7 +41,7 @@ export function admit(store: Store, config: Config, caller: Caller, target?: Tar
       `You have ${unfinished} unfinished runs, schedules or watches already, which is the most (delegation.fanOut). Wait for one to end, or cancel one.`,
     );
   }
-  const family = 'SELECT COUNT(*) AS runs FROM runs WHERE rootRunId = ?';
+  const family = "SELECT COUNT(*) AS runs FROM runs WHERE rootRunId = ? AND kind = 'agent'";
   if ((store.get<{ runs: number }>(family, run.rootRunId ?? run.id)?.runs ?? 0) >= MOST_DESCENDANTS) {
     throw new UserError(
       `One request has led to ${MOST_DESCENDANTS} runs, which is the most. Finish, and say what is left.`,

@@ -1,7 +1,8 @@
 // How a queued run moves on. Each write names the state that it leaves, so of two writers only one wins.
+import { utimes } from 'node:fs';
 import type { Store } from '../../store/store.ts';
 import { formatDuration } from '../../text/duration.ts';
-import { noteInTranscript } from '../transcript.ts';
+import { noteInTranscript, transcriptFolder } from '../transcript.ts';
 
 export interface Ending {
   status: 'completed' | 'failed' | 'cancelled' | 'needs-input';
@@ -31,12 +32,14 @@ export function noteStage(store: Store, id: string, stage: 'sent' | 'heard'): vo
 }
 
 export function noteWaiting(store: Store, id: string, waiting: string | null): void {
-  store.run('UPDATE runs SET waiting = ?1 WHERE id = ?2 AND finishedAt IS NULL AND waiting IS NOT ?1', waiting, id);
+  const sql = 'UPDATE runs SET waiting = ?1 WHERE id = ?2 AND finishedAt IS NULL AND waiting IS NOT ?1';
+  // Whoever follows the run watches this folder. With no follower there may be none.
+  if (store.run(sql, waiting, id) > 0) utimes(transcriptFolder(store, id), new Date(), new Date(), () => {});
 }
 
 /** Puts a run back in its old place. If its message was sent, the next turn is told that it may be a repeat. */
 export function requeue(store: Store, id: string, waiting: string | null): void {
-  const sql = `UPDATE runs SET status = 'queued', owner = '', turnRunId = NULL, waiting = ?,
+  const sql = `UPDATE runs SET status = 'queued', owner = '', turnRunId = NULL, startedAt = NULL, waiting = ?,
     repeats = repeats + (stage IS NOT NULL), stage = NULL WHERE id = ? AND finishedAt IS NULL`;
   store.run(sql, waiting, id);
 }

@@ -4,12 +4,13 @@ import type { Config } from '../../../config/config.ts';
 import { loadConfig } from '../../../config/load.ts';
 import { expandPath } from '../../../config/paths.ts';
 import { EXIT, UserError } from '../../../errors.ts';
+import type { Settings } from '../../../host/daemon/turns/flags.ts';
 import { findScope } from '../../../host/scope.ts';
 import type { LaunchSettings } from '../../../runs/launch.ts';
 import type { Target } from '../../../runs/queue/order.ts';
 import { readRun } from '../../../runs/records.ts';
 import type { Scope } from '../../../runs/scope.ts';
-import { findSession, type Session } from '../../../runs/sessions/records.ts';
+import { findSession } from '../../../runs/sessions/records.ts';
 import { listWorkspaces } from '../../../workspaces/registered/records.ts';
 import { requireAllowed } from '../../allow.ts';
 import type { Asker } from '../with-runs.ts';
@@ -20,7 +21,7 @@ export interface Aim {
   scope: Scope;
   config: Config;
   target: Target;
-  settings: Pick<Session, 'agent' | 'model' | 'reasoningEffort' | 'base' | 'launch'>;
+  settings: Settings;
 }
 
 export async function takeAim(asker: Asker, agent: string | undefined, flags: CreateFlags): Promise<Aim> {
@@ -58,6 +59,7 @@ export async function takeAim(asker: Asker, agent: string | undefined, flags: Cr
     model: model ?? null,
     reasoningEffort: reasoningEffort ?? null,
     base: base ?? null,
+    workspace: flags.workspace === undefined ? null : '',
     launch,
   };
   if (source) {

@@ -79,7 +79,11 @@ export function addCreateOptions(command: Command): void {
     .option('--repo <path>', 'the repository (default: the current one)', nonBlank)
     .option('--project <key>', "the project (default: the repository's)", nonBlank)
     .option('--branch <name>', 'the branch to work on (default: a new one, vp-session-ID)', branch)
-    .option('--base <ref>', "where a new branch starts (default: the repository's current branch)", nonBlank)
+    .option(
+      '--base <ref>',
+      "where a new branch starts (default: the current branch, or origin's default with --workspace)",
+      nonBlank,
+    )
     .option('--workspace [name]', 'work in a registered checkout, and not in a worktree of its own', nonBlank)
     .option('--allow-dirty', "work on top of that checkout's uncommitted changes")
     .option('--worktree-dir <path>', 'where worktrees go (default: <repo>-worktrees)', nonBlank)

@@ -83,6 +83,7 @@ export class TurnLane {
 
   close(): void {
     this.#profiles.close();
+    this.#context.store.run("UPDATE runs SET waiting = NULL WHERE status = 'queued'");
     this.#letSleep();
   }
 
