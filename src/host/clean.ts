@@ -1,11 +1,13 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { listAllowed } from '../config/allowed-dirs.ts';
 import type { Config, SandboxKind } from '../config/config.ts';
 import type { Paths } from '../config/paths.ts';
 import { findRepository, type Repository } from '../git/checkout.ts';
 import { expiredRunIds } from '../runs/expiry.ts';
 import { removeRuns, settleOrphans } from '../runs/records.ts';
+import { expireSessions } from '../runs/sessions/expiry.ts';
+import { readSession } from '../runs/sessions/records.ts';
 import { removeLeftovers } from '../sandbox/leftovers.ts';
 import { tryLock } from '../store/lock.ts';
 import { ring, ringAll } from '../store/owners.ts';
@@ -38,7 +40,8 @@ export async function* clean(cleaning: Cleaning): AsyncGenerator<Finding> {
   const { paths, config, store, dryRun } = cleaning;
   await settleOrphans(store);
   // First, so that nothing still writes to what goes next.
-  for (const { sandbox } of dryRun ? [] : store.all<{ sandbox: SandboxKind }>('SELECT DISTINCT sandbox FROM runs')) {
+  const used = store.all<{ sandbox: SandboxKind }>('SELECT DISTINCT sandbox FROM runs WHERE sandbox NOT NULL');
+  for (const { sandbox } of dryRun ? [] : used) {
     await removeLeftovers(sandbox, async (owner) => !(await ring(store, owner)), cleaning);
   }
 
@@ -53,7 +56,9 @@ export async function* clean(cleaning: Cleaning): AsyncGenerator<Finding> {
     const folder = join(paths.state, name);
     return existsSync(folder) ? readdirSync(folder).map((entry) => join(folder, entry)) : [];
   };
-  const isOld = (path: string): boolean => Date.now() - statSync(path).mtimeMs > config.logs.keepDays * 86_400_000;
+  const oldest = new Date(Date.now() - config.logs.keepDays * 86_400_000);
+  // A task's conversation lasts as long as its session does.
+  const isOld = (path: string): boolean => statSync(path).mtime < oldest && !readSession(store, basename(path));
   const idle = (await ringAll(store)) === 0;
   yield* remove(cleaning, 'a cached setup', unusedSetups(paths.state));
   // A live worker may be using any of these.
@@ -67,7 +72,10 @@ export async function* clean(cleaning: Cleaning): AsyncGenerator<Finding> {
     yield { what: "a run's git directory", path, kept: 'it may hold commits that are nowhere else' };
 
   const expired = expiredRunIds(store, config.logs);
-  if (!dryRun) removeRuns(store, expired);
+  if (!dryRun) {
+    removeRuns(store, expired);
+    expireSessions(store, oldest);
+  }
   if (expired.length > 0) yield { what: count(expired.length, 'expired transcript') };
 }
 
