@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { findPaths } from '../config/paths.ts';
-import { messageOf } from '../errors.ts';
+import { EXIT, messageOf, UserError } from '../errors.ts';
 import { logFile } from '../runs/daemon/wake.ts';
 import { plain } from '../text/plain.ts';
 import type { WorkerEvent } from '../worker/events.ts';
@@ -10,7 +10,15 @@ import { examples } from './examples.ts';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function define(command: Command): void {
-  command.addOption(new Option('--detached').hideHelp()).addOption(new Option('--on-demand').hideHelp()).action(serve);
+  command
+    .addOption(new Option('--detached').hideHelp())
+    .addOption(new Option('--on-demand').hideHelp())
+    .allowExcessArguments()
+    .action((flags: { detached?: boolean; onDemand?: boolean }) => {
+      const [word] = command.args;
+      if (word === undefined) return serve(flags);
+      throw new UserError(`vp daemon has no command "${word}". It has start, stop and status.`, EXIT.usage);
+    });
   examples(command, ['vp daemon', 'vp daemon status']);
   defineStart(
     command.command('start').description('Start a daemon in the background, which stays until it is stopped'),
@@ -19,6 +27,7 @@ export function define(command: Command): void {
     command.command('stop').description('Stop the daemon. Its turns are saved, and go on when it starts again'),
   );
   defineStatus(command.command('status').description('Say whether a daemon is running'));
+  for (const each of command.commands) each.allowExcessArguments(false);
 }
 
 async function serve({ detached = false, onDemand = false }): Promise<void> {
