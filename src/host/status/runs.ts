@@ -1,11 +1,11 @@
-import { RUN_FIELDS, type Run } from '../../runs/records.ts';
+import { RUN_FIELDS, type Run, SHOWN_TO_AGENTS } from '../../runs/records.ts';
 import type { Scope } from '../../runs/scope.ts';
 import { socketOf } from '../../store/owners.ts';
 import { reach } from '../../store/sockets.ts';
 import type { Store } from '../../store/store.ts';
 import type { Anomaly } from './anomalies.ts';
 
-const OURS = '(?1 IS NULL OR (board = ?1 AND project = ?2))';
+const OURS = `(?1 IS NULL OR (board = ?1 AND project = ?2 AND ${SHOWN_TO_AGENTS}))`;
 
 /** The running runs, then the next of the queued ones. A watch's waiter is left to its watch. */
 export async function readRuns(

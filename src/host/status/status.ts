@@ -72,7 +72,9 @@ export async function readStatus(store: Store, board: Config['board'], scope: Sc
 function openRequests(store: Store, scope: Scope | undefined): InboxRequest[] {
   const filter = { board: scope?.board, projects: scope && [scope.project], limit: MOST + 1 };
   const ofCards = !scope || scope.board === 'embedded' ? [listCardQuestions(store, filter)] : [];
-  return merge([listRequests(store, filter), ...ofCards], filter.limit).items;
+  const { items } = merge([listRequests(store, filter), ...ofCards], filter.limit);
+  // A notice may quote what a command printed on the host.
+  return items.filter(({ kind }) => !scope || kind !== 'notice');
 }
 
 function machinePauses(store: Store): PauseBrief[] {
