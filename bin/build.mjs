@@ -28,7 +28,9 @@ const smallZod = {
   setup(bundler) {
     const copy = (path) => ({ path, namespace: 'small-zod', sideEffects: false });
     bundler.onResolve({ filter: /^zod\/mini$/ }, ({ path }) => copy(fileURLToPath(import.meta.resolve(path))));
-    bundler.onResolve({ filter: /^\./, namespace: 'small-zod' }, ({ importer, path }) => copy(join(importer, '..', path)));
+    bundler.onResolve({ filter: /^\./, namespace: 'small-zod' }, ({ importer, path }) =>
+      copy(join(importer, '..', path)),
+    );
     bundler.onLoad({ filter: /./, namespace: 'small-zod' }, ({ path }) => ({ contents: readFileSync(path) }));
   },
 };
