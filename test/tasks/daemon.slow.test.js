@@ -108,6 +108,20 @@ test("a key that the running daemon lacks is refused with the fix, and the first
   expect((await shop.task(args, { env: { LOCAL_KEY: 'another-key' } })).stderr).toContain('another value of LOCAL_KEY');
 });
 
+test('after kill -9, a silent turn and the message that was steered into it are sent once more', async () => {
+  const shop = await office();
+  const lead = await shop.create(['stub', 'stub: hang']);
+  const steered = await shop.create(['--session-id', lead.sessionId, 'And this']);
+  await shop.reaches(steered.id, "stage = 'sent'");
+
+  await kill(shop);
+  await shop.cli(['daemon', 'start']);
+
+  expect(await shop.reaches(steered.id, "stage = 'sent' AND replays = 1")).toMatchObject({ turnRunId: lead.id });
+  await kill(shop);
+  expect(await shop.json(['task', 'list'])).toMatchObject([{ status: 'failed' }, { status: 'failed' }]);
+});
+
 test('a run that cannot start fails alone', async () => {
   const shop = await office();
   const gate = shop.gate();

@@ -148,3 +148,37 @@ test('bad input is refused at once, and queues nothing', async () => {
   }
   expect([await shop.json(['task', 'list']), await shop.json(['session', 'list', '--all'])]).toEqual([[], []]);
 });
+
+test("an agent's report decides the status, and the answer to a block resumes its session", async () => {
+  const shop = await office();
+  const report = (kind, text) => `vp tool report '${JSON.stringify({ kind, text })}'`;
+
+  const done = await shop.finish(['mine', script(report('done', 'All there'), 'exit 9')]);
+  const blocked = await shop.finish(['mine', script(report('blocked', 'Which database?'), 'exit 0')]);
+  const [request] = await shop.json(['inbox', 'list']);
+  await shop.cli(['inbox', 'answer', request.id, 'Postgres']);
+
+  expect(done).toMatchObject({ status: 'completed', result: 'All there' });
+  expect(blocked).toMatchObject({ status: 'failed', result: 'The agent is blocked: Which database?' });
+  const resumed = (await shop.settled()).at(-1);
+  expect([resumed.sessionId, shop.promptOf(resumed.id)]).toEqual([
+    blocked.sessionId,
+    expect.stringContaining('Postgres'),
+  ]);
+});
+
+test('a run resumes by itself, with its work, when its usage limit lifts', async () => {
+  const shop = await office();
+  const limited = 'echo "Claude AI usage limit reached|$(($(date +%s) + 6))"; exit 1';
+
+  const { stdout, stderr } = await shop.task([
+    'mine',
+    script(`[ -f half ] || { echo saved > half; ${limited}; }`, 'cat half'),
+    '--sync',
+  ]);
+
+  expect([stdout, stderr]).toEqual([
+    expect.stringMatching(/^saved\n/),
+    expect.stringContaining('mine is at its usage limit until'),
+  ]);
+});
