@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { kill, nightShop } from '../support/night.js';
+import { needPrograms } from '../support/sandboxes.js';
 import { COMMIT } from '../support/workshop.js';
 import { ASK, ASKS, asked, tool } from './rig.js';
 
@@ -111,6 +112,23 @@ test("an old request's id does not answer the card's newer question", async () =
 
   expect((await shop.vp(['inbox', 'answer', old.id, 'Yes'])).stderr).toContain('no longer asks this question');
   expect(await shop.json(['inbox'])).toMatchObject([{ id: 'VP-1', text: 'Delete it all?' }]);
+});
+
+test("on a terminal the card's live line says that it waits, and the question cannot drive the terminal", async (context) => {
+  needPrograms(context, 'script');
+  const shop = await nightShop({ script: `${tool('ask', { text: 'Which\u001b]0;title\u0007 one?' })}; ${COMMIT}` });
+  await shop.plan();
+  const keys = `${shop.root}/keys`;
+  const onTerminal = shop.write(
+    'on-terminal',
+    `mkfifo ${keys}; exec script -qefc "stty cols 100; $*" /dev/null <> ${keys}`,
+  );
+  const worker = shop.startWork([], { through: ['sh', onTerminal], env: { TERM: 'xterm' } });
+
+  await worker.until(/VP-1 · \S*waiting for you in vp inbox/);
+  await shop.cli(['inbox', 'answer', 'VP-1', 'This']);
+
+  expect((await worker.done).stdout).toContain('VP-1 asks: Which one?');
 });
 
 test('an agent cannot answer or approve, nor see the inbox', async () => {

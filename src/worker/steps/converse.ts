@@ -54,6 +54,8 @@ export async function converse(
     // The turn's end may be in the very same read, and finished work is not thrown back.
     queueMicrotask(() => meter.enforce());
   }).finally(desk.close);
+  // A turn that ended by itself has no more use for an answer.
+  if (!ran.cutShort) await desk.release('withdrawn');
   const stoppedItself = !ran.cutShort && ran.run.result.fault?.kind === 'budget';
   meter.enforce(stoppedItself);
   if (meter.unpriced && !ran.cutShort) {
