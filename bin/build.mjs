@@ -15,7 +15,7 @@ const workerAlone = {
   name: 'worker-alone',
   setup: (bundler) =>
     bundler.onResolve({ filter: /^\./ }, ({ path, importer, kind }) =>
-      kind === 'dynamic-import' && /cli\/(commands|trees\/\w+)\.ts$/.test(importer) && path !== './board/work.ts'
+      kind === 'dynamic-import' && /cli\/(\w+\/)?commands\.ts$/.test(importer) && path !== './work.ts'
         ? { external: true }
         : undefined,
     ),

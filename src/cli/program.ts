@@ -1,7 +1,8 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { plain } from '../text/plain.ts';
-import { COMMANDS, type CommandTree } from './commands.ts';
+import type { CommandTree } from './command-tree.ts';
+import { COMMANDS } from './commands.ts';
 
 const FIRST_STEPS = `
 Examples:

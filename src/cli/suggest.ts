@@ -1,6 +1,6 @@
 import type { Command, CommanderError } from 'commander';
 import leven from 'leven';
-import type { CommandTree } from './commands.ts';
+import type { CommandTree } from './command-tree.ts';
 import { warn } from './output.ts';
 
 /** What Commander's own message leaves out: a command under another parent, or the typo behind a missing option. */

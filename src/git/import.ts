@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
+import { PassThrough, type Readable } from 'node:stream';
 import type { Repository } from './checkout.ts';
 import { git } from './git.ts';
 
@@ -33,8 +33,13 @@ export async function importPack<Result>(
     writeFileSync(join(quarantine, 'info/alternates'), '..\n');
     const call = { gitDir, env: { GIT_OBJECT_DIRECTORY: quarantine, GIT_NO_REPLACE_OBJECTS: '1' } };
     const unpack = pack.objects < UNPACK_BELOW ? ['unpack-objects', '-q'] : ['index-pack', '--stdin', '--keep'];
-    if (pack.objects > 0) await git([...unpack, '--strict'], { ...call, input: pack.read() });
-    await git(['rev-list', '--objects', '--quiet', '--stdin'], { ...call, input: `${tips.join('\n')}\n^${known}\n` });
+    const unpacked = pack.objects > 0 ? git([...unpack, '--strict'], { ...call, input: pack.read() }) : undefined;
+    // It starts meanwhile, and waits for its question.
+    const question = new PassThrough();
+    const complete = git(['rev-list', '--objects', '--quiet', '--stdin'], { ...call, input: question });
+    complete.catch(() => {});
+    await Promise.resolve(unpacked).finally(() => question.end(`${tips.join('\n')}\n^${known}\n`));
+    await complete;
     keeps = migrate(quarantine, objects).filter((path) => path.endsWith('.keep'));
     return await anchor();
   } finally {

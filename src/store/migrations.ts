@@ -1,4 +1,3 @@
-import { API_TABLES } from './schema/api.ts';
 import { BOARD_TABLES } from './schema/board.ts';
 import { ENGINE_TABLES } from './schema/engine.ts';
 import { PRESET_TABLES } from './schema/presets.ts';
@@ -13,7 +12,6 @@ const FORMAT_1 = [
   ENGINE_TABLES,
   SERVING_TABLES,
   PRESET_TABLES,
-  API_TABLES,
   REQUEST_TABLES,
   TRIGGER_TABLES,
   WORKSPACE_TABLES,
