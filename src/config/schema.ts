@@ -43,7 +43,9 @@ const agent = section({
     description: "Host paths to show in the sandbox, as SOURCE[:TARGET][:ro]. ./ is the config file's folder.",
   }),
   volumes: setting(mounts, [], { description: 'The same as mounts, except that ./ is the repository.' }),
-  init: setting(list(shellCommand), [], { description: 'Shell commands run in the sandbox before the agent.' }),
+  init: setting(list(shellCommand, { whole: true }), [], {
+    description: 'Shell commands run in the sandbox before the agent.',
+  }),
 });
 
 const provider = section({

@@ -1,5 +1,6 @@
 // The kinds of value that settings take. YAML hands every scalar over as it was spelled, and these give it meaning.
 import * as z from 'zod/mini';
+import { formatDuration, parseDuration } from '../text/duration.ts';
 
 export type Value<Result> = z.ZodMiniType<Result>;
 
@@ -35,16 +36,20 @@ export function wholeNumber(least: number, most: number): Value<number> {
 }
 
 export function seconds(most: number): Value<number> {
-  return scalar(`Use a number of seconds from 0 to ${most}, such as 30 or 0.5.`, (text) =>
-    /^\s*(\d+|\d*\.\d+)\s*$/.test(text) && Number(text) <= most ? Number(text) : undefined,
+  return scalar(
+    `Use seconds or a duration, such as 0.5, 30 or 20m, from 0 to ${formatDuration(most * 1000)}.`,
+    (text) => {
+      const ms = parseDuration(text.replace(/^\s*\./, '0.'));
+      return ms !== undefined && ms <= most * 1000 ? ms / 1000 : undefined;
+    },
   );
 }
 
-/** A list, which may be written without brackets when it has one item. */
-export function list<Item>(item: Value<Item>): Value<Item[]> {
+/** A list, whose brackets may be left out. Commas then part its items, unless they are `whole` lines such as commands. */
+export function list<Item>(item: Value<Item>, { whole = false } = {}): Value<Item[]> {
   const items = z.array(item, 'Write a list, each item on its own line after "- ".');
   return z.pipe(
-    z.transform((input) => (typeof input === 'string' ? [input] : input)),
+    z.transform((input) => (typeof input !== 'string' ? input : whole ? [input] : input.split(/, +/))),
     items as Value<Item[]>,
   );
 }

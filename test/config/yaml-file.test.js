@@ -29,6 +29,7 @@ test.for([
   ['other letter case', CLEAN.replace('sandbox: podman', 'Sandbox: Podman')],
   ['No for false', CLEAN.replace('false', 'No')],
   ['quoted numbers and no brackets', CLEAN.replace('[5432]', '"5432"').replace('0.5', "'.5'")],
+  ['a duration for seconds', CLEAN.replace('0.5', '0m 0.5s')],
   ['a trailing slash', CLEAN.replace('/team', '/team/')],
   ['a longer unit', CLEAN.replace('4g', '4 GB')],
   ['empty sections', `${CLEAN}logs:\nproviders: ~\nverify:\nnetwork: null\n`],
@@ -42,6 +43,15 @@ test('an empty file, or one of comments, means the defaults', () => {
   const { load } = configFiles();
   expect(load('').config).toMatchObject({ board: {}, defaultAgent: 'claude', sandbox: 'auto', idleSeconds: 1200 });
   expect(load('---\n# nothing\n')).toEqual(load(''));
+});
+
+test('commas part a list that has no brackets, but not a pattern or a command', () => {
+  const text = 'hostPorts: 5432, 6379\ncopy: .env, conf/{a,b}.json\nagents: {a: {init: "echo one, two"}}';
+  expect(configFiles().load(text).config).toMatchObject({
+    hostPorts: [5432, 6379],
+    copy: ['.env', 'conf/{a,b}.json'],
+    agents: { a: { init: ['echo one, two'] } },
+  });
 });
 
 test('variables keep their spelling', () => {
@@ -62,6 +72,7 @@ test.for([
   ['verify: “npm test”', /line 1: .*straight quotes/],
   ['\nsandbox: dokcer', /line 2: sandbox cannot be "dokcer". Use one of: auto, bubblewrap/],
   ['host_ports:\n  - 80\n  - 70000', /line 3: hostPorts cannot be "70000". .*65535/],
+  ['sessionExitSeconds: 1h30m', /cannot be "1h30m".* to 1h\./],
   ['idleSeconds: 1,200', /idleSeconds cannot be "1,200"/],
   ['limits: {memory: 512}', /limits.memory cannot be "512". .*unit/],
   ['verfiy: make', /no setting "verfiy". Did you mean "verify"\?/],
