@@ -17,7 +17,11 @@ const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red', skipped: 'dim' 
 const [STATUS_WIDTH, CHECK_WIDTH] = [9, 11];
 
 export function define(command: Command): void {
-  addSiteOptions(command.option('--quick', 'do not run setup and verify'))
+  command
+    .option('--quick', 'do not run setup and verify')
+    .option('--setup <command>', "the setup command to try (default: the config's)", nonBlank)
+    .option('--verify <command>', "the verify command to try (default: the config's)", nonBlank);
+  addSiteOptions(command)
     .option('--profile <name>', 'the set of saved logins to check', nonBlank)
     .option('--provider <name>', 'a model endpoint named in the config', nonBlank)
     .addOption(boardUrlOption())

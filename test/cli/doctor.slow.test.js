@@ -72,6 +72,7 @@ test.for([
   [{ setup: 'exit 7', verify: 'true' }, [], { setup: /^failed: .*code 7.*vp init --setup/s, verify: /^skipped/ }],
   [{ setup: 'true', verify: 'no-such-tool' }, [], { setup: /^ok/, verify: /^failed: .*A program is missing/s }],
   [{ verify: 'false' }, ['--quick'], { verify: /^skipped: .*--quick/ }],
+  [{ verify: 'true' }, ['--setup', 'touch a', '--verify', 'false'], { setup: /^ok: `touch a`/, verify: /^failed/ }],
   [{}, [], { verify: /^warning: .*unverified.*vp init/ }],
   [{}, ['--base', 'nowhere'], { setup: /^failed: .*nowhere/ }],
   [{}, ['--repo', '/'], { directory: /^failed: .*not in a git repository/ }],
@@ -81,6 +82,21 @@ test.for([
   [{ board: { url: 'http://127.0.0.1:9' } }, [], { token: /^failed: .*needs a token/ }],
 ])('%j with %j is diagnosed', async ([config, args, expected]) => {
   expect(await examine(await workshop({ config }), args)).toMatchObject(matching(expected));
+});
+
+test('a pause and a missing daemon explain why nothing happens', async () => {
+  const shop = await workshop();
+  await shop.plan('At the limit', '--details', 'stub: usage-limit');
+  await shop.work(['--agent', 'stub']);
+  await shop.cli(['board', 'pause', '--reason', 'A release']);
+  await shop.cli(['schedule', 'add', '--cron', '@yearly', '--card', 'Later']);
+  await shop.cli(['daemon', 'stop']);
+
+  expect((await examine(shop, ['--quick'])).status.split('\n')).toEqual([
+    expect.stringMatching(/^warning: Paused: VP \(A release\).*vp board resume VP$/),
+    expect.stringMatching(/^Paused: stub in profile default .*usage limit.*vp board resume$/),
+    expect.stringMatching(/^No daemon is running.*vp daemon start$/),
+  ]);
 });
 
 test('a board that is down is not blamed on the token', async () => {

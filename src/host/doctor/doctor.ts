@@ -15,6 +15,7 @@ import { checkDns, firstHost } from './dns.ts';
 import { attempt, type Finding, failed, ok, skipped, warning } from './finding.ts';
 import { checkDisk, checkGit, checkServices } from './machine.ts';
 import { checkSandbox } from './sandbox.ts';
+import { checkStandstill } from './standstill.ts';
 
 export interface Examination extends Errand {
   flags: Errand['flags'] & { boardUrl?: string; quick?: boolean };
@@ -42,8 +43,11 @@ export async function* examine(errand: Examination): AsyncGenerator<Finding> {
   if (!store) return yield failed('state', problem ?? '');
   try {
     const sandbox = yield* examineAgent(errand, config, store, root);
-    yield* await checkBoard({ ...config.board, url: flags.boardUrl ?? config.board.url }, store);
+    const address = { ...config.board, url: flags.boardUrl ?? config.board.url };
+    const board = await checkBoard(address, store);
+    yield* board;
     yield* await checkServices(paths);
+    yield* await checkStandstill(store, board.some(({ status }) => status === 'failed') ? {} : address);
 
     // Outside a repository, the machine may be all that the user asks about.
     const directory = root
