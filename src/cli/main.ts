@@ -11,7 +11,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-run(process.argv.slice(2)).catch((error: unknown) => {
+run(withHelpLast(process.argv.slice(2))).catch((error: unknown) => {
   process.exitCode = fail(error);
 });
 
@@ -25,15 +25,28 @@ async function run(args: string[]): Promise<void> {
   );
   if (process.env.VP_CALLER !== undefined) {
     const { programForAgent } = await import('./agent-program.ts');
-    return void (await (await programForAgent(program, words)).parseAsync());
+    return void (await (await programForAgent(program, words)).parseAsync(args, { from: 'user' }));
   }
   try {
-    await program.parseAsync();
+    await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode !== 0)
       (await import('./suggest.ts')).suggest(program, COMMANDS, error);
     throw error;
   }
+}
+
+/** Commander's `help` reads one word, so `vp help board work` becomes `vp board help work`. */
+function withHelpLast(args: string[]): string[] {
+  const path: string[] = [];
+  let tree = COMMANDS;
+  for (const word of args[0] === 'help' ? args.slice(1, -1) : []) {
+    const entry = tree[word];
+    if (!entry || !('commands' in entry)) break;
+    path.push(word);
+    tree = entry.commands;
+  }
+  return path.length > 0 ? [...path, 'help', ...args.slice(path.length + 1)] : args;
 }
 
 function fail(error: unknown): number {

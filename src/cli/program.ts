@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { plain } from '../text/plain.ts';
+import { explainAbsent } from './absent.ts';
 import type { CommandTree } from './command-tree.ts';
 import { COMMANDS } from './commands.ts';
 
@@ -17,7 +18,7 @@ export async function createProgram(wanted: (path: string[]) => boolean, forHelp
   const program = new Command('vp')
     .description(manifest.description)
     .version(manifest.version)
-    .configureOutput({ outputError: (text, write) => write(plain(text)) })
+    .configureOutput({ outputError: (text, write) => write(plain(explainAbsent(text))) })
     .addHelpText('after', FIRST_STEPS)
     .exitOverride();
   await attach(program, COMMANDS, []);
