@@ -30,24 +30,34 @@ export interface ChildRequest extends Pick<SpawnOptions, 'cwd' | 'env' | 'detach
   channels: number;
 }
 
-export async function startPiped(request: ChildRequest): Promise<Child & Streams> {
+export interface PipedRequest extends ChildRequest {
+  /** Its stdin is /dev/null. */
+  noInput?: boolean;
+  /** Its stderr may share the pipe of its stdout. */
+  merged?: boolean;
+}
+
+export async function startPiped({ noInput, merged, ...request }: PipedRequest): Promise<Child & Streams> {
+  const input = noInput ? 'ignore' : 'pipe';
   if (process.platform !== 'linux') {
-    const { stdio, ...child } = await startChild(request, ['pipe', 'pipe', 'pipe']);
+    const { stdio, ...child } = await startChild(request, [input, 'pipe', 'pipe']);
     // Node discards what is unread when a child exits.
     const kept = (stream: Readable | null): Readable => (stream as Readable).pipe(new PassThrough());
-    return { ...child, stdin: stdio[0] as Writable, stdout: kept(stdio[1]), stderr: kept(stdio[2]) };
+    return { ...child, stdin: stdio[0] ?? new PassThrough(), stdout: kept(stdio[1]), stderr: kept(stdio[2]) };
   }
-  const pipes = [takePipe(), takePipe()];
-  const [stdout, stderr] = pipes.map(({ read }) => new Socket({ fd: read, writable: false })) as [Socket, Socket];
+  const out = takePipe();
+  const err = merged ? out : takePipe();
+  const stdout = new Socket({ fd: out.read, writable: false });
+  const stderr = merged ? new PassThrough().end() : new Socket({ fd: err.read, writable: false });
   try {
-    const { stdio, ...child } = await startChild(request, ['pipe', ...pipes.map(({ write }) => write)]);
-    return { ...child, stdin: stdio[0] as Writable, stdout, stderr };
+    const { stdio, ...child } = await startChild(request, [input, out.write, err.write]);
+    return { ...child, stdin: stdio[0] ?? new PassThrough(), stdout, stderr };
   } catch (error) {
     stdout.destroy();
     stderr.destroy();
     throw error;
   } finally {
-    for (const { write } of pipes) closeSync(write);
+    for (const { write } of new Set([out, err])) closeSync(write);
   }
 }
 
@@ -73,7 +83,7 @@ export function send(pid: number, signal: NodeJS.Signals): void {
 
 async function startChild(
   { command: [program = '', ...args], channels, ...options }: ChildRequest,
-  stdio: ('pipe' | 'inherit' | number)[],
+  stdio: ('pipe' | 'inherit' | 'ignore' | number)[],
 ): Promise<Child & Pick<ChildProcess, 'stdio'>> {
   try {
     const child = spawn(program, args, {

@@ -1,6 +1,6 @@
 import { PassThrough, type Readable } from 'node:stream';
 import type { Config } from '../config/config.ts';
-import { type ChildRequest, failureOf, send, startOnTerminal, startPiped } from './child.ts';
+import { type Child, type ChildRequest, failureOf, type Streams, send, startOnTerminal, startPiped } from './child.ts';
 import { admit, entryArguments, greeted } from './entry.ts';
 import { hostEnvironment } from './host-environment.ts';
 import { findProgram } from './programs.ts';
@@ -37,6 +37,11 @@ async function start(request: ChildRequest): Promise<Confined> {
   const child = await startPiped({ ...request, detached: true });
   if (!(await greeted(child.channel(3)))) throw await failureOf('The shell did not start', child.stderr);
   admit(child.channel(3), {});
+  return confine(child);
+}
+
+/** Makes a run of a child that leads a process group, which ends with it. */
+export function confine(child: Child & Streams): Confined {
   const [stdout, stderr] = [child.stdout.pipe(new PassThrough()), child.stderr.pipe(new PassThrough())];
   let running = true;
   const exited = child.exited.then(async (exit) => {

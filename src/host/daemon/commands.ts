@@ -4,7 +4,7 @@ import { UserError } from '../../errors.ts';
 import { inputOf } from '../../runs/queue/enqueue.ts';
 import type { Run } from '../../runs/records.ts';
 import { type RunResult, supervise } from '../../runs/supervisor.ts';
-import { unconfined } from '../../sandbox/none.ts';
+import { hostCommands } from '../../sandbox/host-command.ts';
 import type { Launch, Sandbox } from '../../sandbox/sandbox.ts';
 import { type Scrub, scrubber } from '../../text/redact.ts';
 import type { CommandSpec } from '../../triggers/fire.ts';
@@ -21,12 +21,13 @@ export interface Setting {
 /** Runs a queued command to its end. */
 export function executeCommand(context: DaemonContext, { id }: Run, signal: AbortSignal): Promise<RunResult> {
   const spec = inputOf(context.store, id).spec as CommandSpec;
-  return withStage(context, spec, signal, (stage) => stage.run({ id, kind: 'command', signal }));
+  return withStage(context, 'command', spec, signal, (stage) => stage.run({ id, kind: 'command', signal }));
 }
 
 /** A person's command runs on the host, and an agent's never does. */
 export async function withStage<Result>(
   context: DaemonContext,
+  kind: 'command' | 'waiter',
   spec: CommandSpec,
   signal: AbortSignal,
   use: (stage: Stage) => Promise<Result>,
@@ -41,7 +42,8 @@ export async function withStage<Result>(
   const { config } = context;
   const { cwd, path } = command.host;
   return perform({
-    sandbox: unconfined(config),
+    // Only a waiter's stdout has a meaning of its own.
+    sandbox: hostCommands(config, kind === 'command'),
     place: { workspace: cwd, mounts: [], env: path ? { PATH: path } : {} },
     scrub: scrubber([config.board.token ?? '', config.notify.webhook ?? '']),
   });

@@ -15,7 +15,7 @@ export function startTriggers(context: DaemonContext): Duty {
     signal,
     keepDays: context.config.logs.keepDays,
     dispatch: () => context.dispatch(),
-    withStage: (...request) => withStage(context, ...request),
+    withStage: (...request) => withStage(context, 'waiter', ...request),
     withBoard: (trigger, use) => withBoardOf(context, trigger, use),
     onTrouble: (text) => context.emit({ type: 'notice', text }),
   });
