@@ -1,10 +1,16 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { basename, dirname } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { socketOf } from '../../src/store/owners.ts';
+import { reach } from '../../src/store/sockets.ts';
 import { inside } from '../support/inside.js';
 import { scratch } from '../support/scratch.js';
 import { workshop } from '../support/workshop.js';
 import { office, script } from '../tasks/office.js';
+import { automated } from '../triggers/rig.js';
 
 test('a new machine has nothing to show', async () => {
   expect(await scratch().ok(['status'])).toBe(
@@ -77,3 +83,66 @@ test('a board that never answers is an anomaly, and not the end of the status', 
     { code: 'board_unreachable', text: expect.stringContaining('did not answer in 3s') },
   ]);
 });
+
+test('two agents in one folder are a conflict, and a message that joined a turn is not', async () => {
+  const shop = await office();
+  const hold = shop.gate();
+  const live = await shop.create(['mine', script(hold.wait)]);
+  await hold.reached();
+  const twin = `INSERT INTO runs (id, kind, title, status, owner, workspace, turnRunId)
+    SELECT ?, kind, title, status, owner, workspace, ? FROM runs WHERE id = ?`;
+  shop.store.run(twin, 'joined', live.id, live.id);
+  expect(await anomaliesOf(shop)).toEqual([]);
+  shop.store.run(twin, 'rival', null, live.id);
+  expect(await anomaliesOf(shop)).toEqual([`workspace_conflict ${live.id}`, 'workspace_conflict rival'].sort());
+});
+
+test('a run whose owner is suspended, with a full socket, is neither dead nor known to be alive', async () => {
+  const shop = await office();
+  const file = socketOf(shop.store, 'asleep');
+  mkdirSync(dirname(file), { recursive: true });
+  const listen =
+    "net.createServer().listen({ path: process.argv[1], backlog: 1 }, () => { fs.writeSync(1, 'up'); process.kill(process.pid, 'SIGSTOP'); })";
+  const owner = spawn(process.execPath, ['-e', listen, basename(file)], { cwd: dirname(file) });
+  onTestFinished(() => void owner.kill('SIGKILL'));
+  await once(owner.stdout, 'data');
+  for (let socket = await reach(file); socket !== 'busy'; socket = await reach(file)) socket.destroy();
+  shop.store.run(
+    "INSERT INTO runs (id, kind, title, status, owner) VALUES ('held', 'agent', 'mine', 'running', 'asleep')",
+  );
+  expect(await shop.json(['status'])).toMatchObject({
+    runs: [{ id: 'held' }],
+    anomalies: [{ code: 'run_ownership_unknown', id: 'held' }],
+  });
+});
+
+test('a killed worker is offline once it has been silent for long enough', async () => {
+  const shop = await automated();
+  const { worker } = await inside(shop);
+  const [{ name }] = (await shop.json(['status'])).workers;
+  worker.child.kill('SIGKILL');
+  await worker.done;
+  expect(await anomaliesOf(shop)).not.toContain(`worker_offline ${name}`);
+  await shop.setClock(shop.now() + 3_600_000);
+  expect(await anomaliesOf(shop)).toContain(`worker_offline ${name}`);
+});
+
+test('an ending that the board has not taken is an anomaly after a minute, until it is delivered', async () => {
+  const shop = await automated({ remote: true });
+  const run = await inside(shop);
+  const mend = shop.board.fail(/^(POST|PATCH)/, { status: 503 }, Number.POSITIVE_INFINITY);
+  void run.leave();
+  await shop.until(() => shop.store.get("SELECT 1 FROM attempts WHERE entry ->> 'ending' NOTNULL"));
+  run.worker.child.kill('SIGKILL');
+  await run.worker.done;
+  expect(await anomaliesOf(shop)).not.toContain('report_undelivered VP-1');
+  await shop.setClock(shop.now() + 61_000);
+  expect(await anomaliesOf(shop)).toContain('report_undelivered VP-1');
+  mend();
+  await shop.work();
+  expect(await anomaliesOf(shop)).not.toContain('report_undelivered VP-1');
+});
+
+async function anomaliesOf(shop) {
+  return (await shop.json(['status'])).anomalies.map(({ code, id }) => `${code} ${id}`).sort();
+}
