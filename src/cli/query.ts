@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
@@ -76,7 +77,8 @@ async function readStatement(file: string): Promise<string> {
     throw new UserError(`Cannot read the statement from ${file}: ${messageOf(error)}`);
   });
   if (!bytes) throw tooLong();
-  return bytes.toString();
+  if (isUtf8(bytes)) return bytes.toString();
+  throw new UserError(`The statement in ${file === '-' ? 'stdin' : file} is not UTF-8 text. Convert it.`, EXIT.usage);
 }
 
 function tooLong(): UserError {

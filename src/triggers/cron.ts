@@ -1,6 +1,7 @@
 import { Cron } from 'croner';
 import { EXIT, messageOf, UserError } from '../errors.ts';
 
+const NICKNAME = /^@(hourly|daily|midnight|weekly|monthly|yearly|annually)$/i;
 const EXAMPLE = 'Give minute, hour, day of month, month and weekday, such as "0 9 * * mon".';
 
 /** Gives the first tick after a moment, if there is one. */
@@ -8,7 +9,9 @@ export type Ticks = (after: number) => number | undefined;
 
 /** Reads a five-field expression as Vixie cron does. */
 export function ticksOf(cron: string, timezone: string): Ticks {
-  const [, , dayOfMonth, , weekday] = cron.trim().split(/\s+/);
+  const fields = cron.trim().split(/\s+/);
+  const [, , dayOfMonth, , weekday] = fields;
+  if (fields.length !== 5 && !NICKNAME.test(cron)) throw new Error('it is neither five fields nor a name like @daily');
   // Croner takes text with a colon for a date.
   if (cron.includes(':')) throw new Error('it holds a colon');
   const job = new Cron(cron, {
@@ -32,7 +35,7 @@ export function firstTick(cron: string, timezone: string, after: number): number
     const tick = ticksOf(cron, timezone)(after);
     if (tick !== undefined) return tick;
   } catch (error) {
-    problem = messageOf(error).replace(/^CronPattern: (mode '5-part' )?|\.$/g, '');
+    problem = messageOf(error).replace(/^CronPattern: |\.$/g, '');
   }
   throw new UserError(`Cannot use the cron expression "${cron}": ${problem}. ${EXAMPLE}`, EXIT.usage);
 }

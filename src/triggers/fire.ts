@@ -1,7 +1,8 @@
 import type { TaskFields } from '../board/board.ts';
 import { UserError } from '../errors.ts';
 import { enqueue } from '../runs/queue/enqueue.ts';
-import type { Order } from '../runs/queue/order.ts';
+import type { AgentOrder, CommandOrder } from '../runs/queue/order.ts';
+import type { Run } from '../runs/records.ts';
 import type { Store } from '../store/store.ts';
 import { type Occasion, recordFiring } from './firings.ts';
 import { saveDefinition } from './records.ts';
@@ -25,13 +26,14 @@ export function fire(store: Store, schedule: Trigger, occasion: Occasion): void 
     act(store, schedule, occasion);
     return;
   }
-  const run = enqueue(store, {
-    ...lineage(schedule),
+  const run = start(store, schedule, occasion, {
     kind: 'command',
     title: command.text,
     spec: { command, scope, launch, maker } satisfies CommandSpec,
     timeoutMs: command.timeoutMs || undefined,
   });
+  // By this a run is kept from agents, and its title is the command line from the moment that it is queued.
+  if (!maker) store.run("UPDATE runs SET sandbox = 'none' WHERE id = ?", run.id);
   recordFiring(store, id, { ...occasion, status: 'started', runId: run.id, commandRunId: run.id });
 }
 
@@ -47,8 +49,7 @@ export function act(store: Store, trigger: Trigger, occasion: Occasion, report =
 export function tell(store: Store, trigger: Trigger, occasion: Occasion, action: AgentAction): void {
   const { message, session, agent = '', model, reasoningEffort } = action;
   const { launch, maker } = trigger;
-  const run = enqueue(store, {
-    ...lineage(trigger),
+  const run = start(store, trigger, occasion, {
     kind: 'agent',
     message,
     // News may change what a live turn should do. A scheduled message can wait for its end.
@@ -71,6 +72,16 @@ function planCard(store: Store, trigger: Trigger, occasion: Occasion, action: Ca
   recordFiring(store, trigger.id, { ...occasion, status: 'planning', outbox });
 }
 
-function lineage({ id, scope, maker }: Trigger): Pick<Order, 'scope' | 'triggerId' | 'parentRunId' | 'depth'> {
-  return { scope, triggerId: id, parentRunId: maker?.runId, depth: maker?.depth };
+function start(
+  store: Store,
+  { id, scope, maker, timing, waiting }: Trigger,
+  { cause }: Occasion,
+  work: Omit<AgentOrder, 'scope'> | Omit<CommandOrder, 'scope'>,
+): Run {
+  const run = enqueue(store, { ...work, scope, triggerId: id, parentRunId: maker?.runId, depth: maker?.depth });
+  // What repeats has no end, so each firing is a request of its own, or the cap on one request's runs would be met in time.
+  // One-offs and `run` stay in their maker's request, since an agent could chain those without a pause.
+  if (maker && cause !== 'manual' && (timing?.cron || waiting?.forever))
+    store.run('UPDATE runs SET rootRunId = NULL WHERE id = ?', run.id);
+  return run;
 }

@@ -20,6 +20,13 @@ export function viewOf(store: Store, trigger: Trigger): TriggerView {
   return { ...shown, ...scope, phase: phaseOf(store, trigger), health: healthOf(store, trigger), last };
 }
 
+/** What agents may see of a trigger. A person's command line may hold a secret. */
+export function forAgents(trigger: Trigger): Trigger {
+  const { command, maker } = trigger;
+  if (!command || maker) return trigger;
+  return { ...trigger, command: { argv: [], text: '(not shown to agents)', timeoutMs: command.timeoutMs } };
+}
+
 function healthOf(store: Store, { id, state }: Trigger): TriggerView['health'] {
   const sql = `SELECT status = 'failed' AS failed FROM firings WHERE triggerId = ? AND firedAt > ?
     AND cause IN ('tick', 'manual', 'event') AND status IN ('completed', 'planned', 'failed') ORDER BY id DESC LIMIT ?`;

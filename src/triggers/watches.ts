@@ -1,7 +1,6 @@
 // What each ending of a waiter does to its watch. Each function belongs in the caller's transaction.
 import { lastLines } from '../runs/excerpt.ts';
 import type { Store } from '../store/store.ts';
-import { oneLine } from '../text/plain.ts';
 import { halt, isolate, notify } from './failures.ts';
 import { act, tell } from './fire.ts';
 import { type Occasion, recordFiring } from './firings.ts';
@@ -24,7 +23,8 @@ export function acceptEvent(store: Store, watch: Trigger, runId: string, stdout:
 }
 
 export function stopBroken(store: Store, watch: Trigger, how: string, run?: { id: string; output: string }): void {
-  const reason = `Its waiter \`${oneLine(watch.command?.text ?? '')}\` ${how.replace(/[^.!?]$/, '$&.')}`;
+  // Agents read this, so it leaves out the command line, which may hold a person's secret.
+  const reason = `Its waiter ${how.replace(/[^.!?]$/, '$&.')}`;
   const output = run ? `${lastLines(run.output, 20)}\n\nAll of its output: vp task logs ${run.id}`.trim() : '';
   halt(store, watch, reason + (run ? ` See: vp task logs ${run.id}` : ''));
   const occasion = takeRun(store, watch, 'failure', run?.id);
@@ -66,7 +66,7 @@ function trip(store: Store, watch: Trigger, occasion: Occasion, times: number[],
   halt(store, watch, reason, 'paused');
   const parts = [
     `is paused. ${reason} It is probably reporting a state that lasts, and not a change.`,
-    `The waiter: ${watch.command?.text}\nThe events came at: ${times.map(iso).join(', ')}`,
+    `${watch.maker ? `The waiter: ${watch.command?.text}\n` : ''}The events came at: ${times.map(iso).join(', ')}`,
     `Its last output, which was not passed on as an event:\n${stdout.slice(0, BREAKER.shownCharacters).toWellFormed()}`,
     'Repair the waiter so that it exits 0 once for each new event: keep a cursor in $VP_WATCH_DIR, or wait for a change.',
     howToResume(watch),

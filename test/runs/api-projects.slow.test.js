@@ -1,6 +1,6 @@
 // What a run can do with the commands that are open to it. Opening another command means adding it here.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inside } from '../support/inside.js';
 import { office, script } from '../tasks/office.js';
@@ -160,5 +160,49 @@ test("a run can neither start a person's command on the host nor read what it pr
     if ((await run.sh(`vp ${words}`)).stdout.includes('zebra')) leaks.push(words);
   }
   expect(leaks).toEqual([]);
+  await run.leave();
+});
+
+test("a run is not shown a person's command line, whatever became of the command", async () => {
+  const shop = await office();
+  await shop.plan();
+  const gone = dirname(shop.write('gone/file', ''));
+  const add = async (...args) => JSON.parse(await shop.cli([args[0], 'add', '--json', ...args.slice(1)])).id;
+  const schedule = ['schedule', '--cron', '0 0 29 2 *', '--repo', shop.repo];
+  const unstarted = await add(...schedule, '--cwd', gone, '--', 'echo', '--token=zebra');
+  await add(...schedule, '--shell', 'TOKEN=zebra true');
+  const broken = await add('watch', '--card', 'Look', '--shell', 'exit 9 # zebra');
+  rmSync(gone, { recursive: true });
+  await shop.cli(['schedule', 'run', unstarted]);
+  await shop.until(() => shop.store.get("SELECT COUNT(*) = 2 AS done FROM firings WHERE status = 'failed'").done);
+  expect(await shop.cli(['schedule', 'list'])).toMatch(/--token=zebra\n.*TOKEN=zebra/);
+
+  const run = await inside(shop);
+  const listings = [
+    'schedule list',
+    'watch list',
+    `schedule show ${unstarted}`,
+    `watch show ${broken}`,
+    'task list',
+    'status',
+  ];
+  const tables = ['runs', 'messages', 'firings', 'requests', 'triggers'];
+  const said = await run.ok(
+    [
+      'set -e',
+      ...listings.flatMap((words) => [`vp ${words}`, `vp ${words} --json`]),
+      ...tables.map((table) => `vp query --json --sql "select * from ${table}"`),
+      `! vp schedule run ${unstarted} 2>&1`,
+    ].join('\n'),
+  );
+  expect(said).toContain(`Schedule ${unstarted} (echo)`);
+  expect(said.match(/.*zebra.*/g)).toBe(null);
+  await run.leave();
+});
+
+test('a file in the sandbox that is not UTF-8 is refused, not garbled', async () => {
+  const run = await inside(await office());
+  const { code, stderr } = await run.sh(`printf 'Caf\\351' | vp schedule add ${NEVER} --message-file -`);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('not UTF-8')]);
   await run.leave();
 });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { ENGINES } from '../support/sandboxes.js';
 import { automated, LISTEN } from './rig.js';
 
 /** A workshop whose agent runs `script` in a turn that `act` starts, and only listens in any other. */
@@ -41,6 +42,37 @@ test.for(['bubblewrap', 'podman'])(
     expect(shop.g('ls-tree', '--name-only', turns[0].branch)).toBe('README.md\nwait.sh');
   },
 );
+
+test.for(ENGINES)("an agent's scheduled command runs in %s, apart from the host and with no vp", async (kind) => {
+  const shop = await withAgent({ kind });
+  const secret = shop.write('home/secret', 'hidden');
+  const job = `touch ${shop.home}/escaped 2>/dev/null; echo "$PWD: $(cat ${secret} 2>/dev/null)$VP_RUN_TOKEN."; exit 3`;
+  shop.write('shared/job.sh', job);
+  await shop.act('cp "$SHARED/job.sh" .; vp schedule add --at now --on-failure agent -m Mend -- sh job.sh');
+  const [id] = shop.byAgents();
+  const [{ runId }] = await shop.settled(id, 2);
+  expect(await shop.status(runId)).toMatchObject({ sandbox: kind, exitCode: 3, detail: '/workspace: .' });
+  expect(shop.messages(id)).toEqual([expect.stringMatching(/^Mend.*exit code 3/s)]);
+  expect(existsSync(`${shop.home}/escaped`)).toBe(false);
+});
+
+test("a schedule's agent can still give work after 200 firings, but a chain of one-offs ends there", async () => {
+  const shop = await withAgent();
+  await shop.act('vp schedule add --cron "0 9 * * *" -m Daily; vp schedule add --at 10:00 -m Once');
+  const [daily, once] = shop.byAgents();
+  const { id: root } = shop.store.get('SELECT id FROM runs');
+  const sql =
+    "INSERT INTO runs (id, kind, title, status, rootRunId, finishedAt) VALUES (?, 'agent', '', 'completed', ?, '2030')";
+  for (let n = 0; n < 200; n++) shop.store.run(sql, `earlier-${n}`, root);
+  async function saidAt(time, id) {
+    shop.write('shared/next.sh', `vp schedule update ${daily} -m Changed`);
+    await shop.setClock(`2030-01-07T${time}Z`);
+    await shop.settled(id, 1);
+    return shop.read('said');
+  }
+  expect(await saidAt('09:00', daily)).toContain('Updated schedule');
+  expect(await saidAt('10:00', once)).toContain('has led to 200 runs');
+});
 
 test("an agent's command stays in a sandbox, whoever changes or runs it, and whatever the config says", async () => {
   const shop = await withAgent();

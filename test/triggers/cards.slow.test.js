@@ -57,6 +57,32 @@ test("a watch's card holds the event, and the watch waits until it is Done", asy
   expect((await shop.show('VP-2')).task.details).toMatch(/^failure 1\n/);
 });
 
+test('a watch is armed again once its card is closed on a remote board, and not while that is down', async () => {
+  const shop = await automated({ remote: true });
+  const id = await shop.add('watch', '--forever', '--card', 'Fix CI', '-p', 'VP', '--', 'true');
+  await shop.settled(id, 1);
+  // A daemon asks the board as it starts, and then only every 30 s.
+  async function askAgain() {
+    await shop.cli(['daemon', 'stop']);
+    const before = shop.board.requests.length;
+    await shop.cli(['daemon', 'start']);
+    await shop.board.waitFor((request) => shop.board.requests.indexOf(request) >= before && /VP-1/.test(request.line));
+    await shop.cli(['daemon', 'stop']);
+  }
+  await askAgain();
+  expect(shop.row(id)).toMatchObject({ openCard: 'VP-1', nextAt: null });
+
+  await shop.cli(['board', 'move', 'VP-1', 'done']);
+  const mend = shop.board.fail(/VP-1/, { status: 503 }, Number.POSITIVE_INFINITY);
+  await askAgain();
+  expect(shop.row(id)).toMatchObject({ state: 'active', openCard: 'VP-1', nextAt: null });
+  mend();
+  await shop.cli(['daemon', 'start']);
+  await shop.until(() => shop.row(id).nextAt);
+  await shop.setClock(shop.now() + 5000);
+  expect((await shop.settled(id, 2))[1]).toMatchObject({ status: 'planned', card: 'VP-2' });
+});
+
 test('--on-failure card plans one card for a command that keeps failing', async () => {
   const shop = await automated();
   const id = await shop.add(

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readTiming } from '../../src/cli/trigger/timing.ts';
 import { ticksOf } from '../../src/triggers/cron.ts';
 import { GRACE_MS, MOST_MISSED, reckon } from '../../src/triggers/ticks.ts';
@@ -20,6 +20,10 @@ describe('cron', () => {
   test('weekdays 0 and 7 are Sunday', () => {
     for (const day of ['0', '7', 'sun'])
       expect(next(`0 0 * * ${day}`, 'UTC', '2030-01-01', 1)).toEqual(['01-06T00:00']);
+  });
+
+  test('whole names of days, and a space after a comma, are understood', () => {
+    expect(readTiming({ cron: '0 9 * * Monday-thursday, saturday' }).cron).toBe('0 9 * * Mon-thu,sat');
   });
 
   test('either day field may match, unless one starts with a star', () => {
@@ -74,6 +78,7 @@ describe('--at', () => {
     ['2090-01-31T09:00', '2090-01-31T08:00:00.000Z'],
     ['2090-07-31 09:00:30.25', '2090-07-31T07:00:30.250Z'],
     ['2090-01-31', '2090-01-30T23:00:00.000Z'],
+    ['2090-01-31 9:00 UTC', '2090-01-31T09:00:00.000Z'],
     ['2090-01-31T09:00z', '2090-01-31T09:00:00.000Z'],
     ['2090-01-31T09:00:00-0530', '2090-01-31T14:30:00.000Z'],
     ['2090-01-31T09:00+02', '2090-01-31T07:00:00.000Z'],
@@ -82,6 +87,18 @@ describe('--at', () => {
   test.for(['2090-02-30T09:00', '2090-01-31T25:00', '2090-01-31T09:00+99', 'tomorrow', '', '5', '+', '+9999999d'])(
     '"%s" is refused',
     (text) => expect(() => at(text)).toThrow('is not a time'),
+  );
+
+  test('a time of day is the next one in the zone', () => {
+    vi.setSystemTime('2090-01-31T23:30:10Z');
+    onTestFinished(() => void vi.useRealTimers());
+    const texts = ['now', '0:30', '9:00', '00:15', 'today 17:00', 'Tomorrow 9:00'];
+    const moments = ['01-31T23:30', '01-31T23:30', '02-01T08:00', '02-01T23:15', '02-01T16:00', '02-02T08:00'];
+    expect(texts.map((text) => at(text).slice(5, 16))).toEqual(moments);
+  });
+
+  test.for(['BST', 'est', 'IST'])('%s is not taken for a zone', (zone) =>
+    expect(() => at('+1h', zone)).toThrow('does not name one zone'),
   );
 });
 

@@ -230,3 +230,31 @@ test('bad input is refused with its fix, and nothing is saved', async () => {
   }
   expect([shop.store.all('SELECT id FROM triggers'), await shop.daemon()]).toEqual([[], undefined]);
 });
+
+test('a missing program and a name in use are refused, and a time in another zone is given in both', async () => {
+  const shop = await automated();
+  const add = (...args) => shop.attempt(['schedule', 'add', '--cron', '0 12 * * *', ...args]);
+  for (const program of ['./missing.sh', './README.md', 'echo one && echo two'])
+    expect(await add('--', program)).toMatchObject({ code: 2, stderr: expect.stringContaining('use --shell') });
+  expect((await add('--name', 'noon', '--timezone', 'Europe/Berlin', '--', 'true')).stdout).toContain(
+    '2030-01-07 12:00:00 in Europe/Berlin, which is 2030-01-07 11:00:00 here',
+  );
+  expect((await add('--name', 'noon', '--', 'true')).stderr).toContain('(noon) has that name');
+  expect(await shop.json(['schedule', 'list'])).toHaveLength(1);
+});
+
+test('a command that ends by itself may leave a server behind, and its two streams stay in order', async () => {
+  const shop = await automated();
+  const [up, gate] = [shop.gate('up'), shop.gate()];
+  const server = shop.write('server.sh', `${gate.wait}; ${gate.wait}`);
+  const line = `setsid sh ${server} >/dev/null 2>&1 & ${up.wait}; echo 1; echo 2 >/dev/stderr; echo 3; cat`;
+  const id = await shop.add('schedule', '--at', 'now', '--shell', line);
+  await Promise.all([up.reached(), gate.reached()]);
+  up.open();
+  const [{ runId }] = await shop.settled(id, 1);
+  await shop.daemonLeaves();
+  gate.open();
+  await gate.reached();
+  gate.open();
+  expect(await shop.status(runId)).toMatchObject({ status: 'completed', detail: '1\n2\n3' });
+});

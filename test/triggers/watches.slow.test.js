@@ -124,6 +124,25 @@ test.for(['pause', 'remove', 'update', 'cancel', 'kill -9'])('a waiter and its c
   expect(existsSync(`${shop.stateDir}/watches/${id}`)).toBe(false);
 });
 
+test.for(['pause', 'kill -9'])("a waiter's children that left its process group die at %s", async (ending) => {
+  const shop = await automated();
+  const [line, gate] = [shop.lifeline(), shop.gate()];
+  const stray = shop.write('stray.sh', `trap '' TERM; ${gate.wait}`);
+  const id = await shop.add('watch', '--shell', `${line.hold}; setsid sh ${stray} & timeout 600 sleep 600; true`);
+  await gate.reached();
+  await (ending === 'pause' ? shop.cli(['watch', 'pause', id]) : shop.killDaemon());
+  await line.dead;
+  expect(shop.firings(id)).toEqual([]);
+});
+
+test("a broken waiter's agent is not told a person's command line", async () => {
+  const shop = await automated();
+  const id = await shop.add('watch', '--shell', 'TOKEN=zebra sh -c "exit 3"');
+  await shop.settled(id, 1);
+  expect(shop.messages(id)).toEqual([expect.stringContaining('exited with code 3')]);
+  expect(shop.messages(id)[0]).not.toContain('zebra');
+});
+
 test('a flood from a waiter reaches the agent as its start and its end', async () => {
   const shop = await automated();
   const id = await shop.add('watch', '--', 'seq', '2000000');

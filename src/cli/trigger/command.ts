@@ -1,7 +1,9 @@
 import { statSync } from 'node:fs';
+import { basename, delimiter, resolve } from 'node:path';
 import { expandPath } from '../../config/paths.ts';
 import { UserError } from '../../errors.ts';
 import { shellWord } from '../../sandbox/entry.ts';
+import { isProgram } from '../../sandbox/programs.ts';
 import type { Command, Waiting } from '../../triggers/trigger.ts';
 import type { TriggerFlags } from './flags.ts';
 import { misuse, refuseAny } from './misuse.ts';
@@ -31,7 +33,13 @@ export function readCommand(
     return command;
   }
   const cwd = flags.cwd === undefined && was?.host ? was.host.cwd : requireFolder(flags.cwd ?? '.');
+  if (words[0]) requireProgram(words[0], cwd);
   return { ...command, host: { cwd, path: given ? process.env.PATH : was?.host?.path } };
+}
+
+/** A name for a command. Agents are shown names, so it has none of the arguments or variables, where a secret may be. */
+export function programOf({ text }: Command): string {
+  return basename(/^\s*([\w./~+-]+)(\s|;|$)/.exec(text)?.[1] ?? '') || 'command';
 }
 
 export function readWaiting(flags: TriggerFlags, was: Waiting | undefined): Waiting {
@@ -53,6 +61,14 @@ function readWords({ shell }: TriggerFlags, words: string[]): Pick<Command, 'arg
   if (shell !== undefined) throw misuse('Give the command once: with --shell, or after --.');
   if (!words[0]?.trim()) throw misuse('The command after -- is blank.');
   return { argv: words, text: words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellWord(word))).join(' ') };
+}
+
+/** A slip is told now, and not at the first firing. */
+function requireProgram(program: string, cwd: string): void {
+  const folders = program.includes('/') ? [''] : (process.env.PATH ?? '').split(delimiter);
+  if (folders.some((folder) => isProgram(resolve(cwd, folder, program)))) return;
+  const where = program.includes('/') ? `an executable file, seen from ${cwd}` : 'a program on your PATH';
+  throw misuse(`"${program}" is not ${where}. For a line of shell, or a program that comes later, use --shell.`);
 }
 
 function requireFolder(given: string): string {

@@ -7,11 +7,12 @@ import { findSession } from '../../runs/sessions/records.ts';
 import { keepVariables } from '../../runs/sessions/variables.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Draft } from '../../triggers/control.ts';
-import type { AgentAction, Definition, Trigger, TriggerKind } from '../../triggers/trigger.ts';
+import { IN_SCOPE, scopeValues, selectTriggers } from '../../triggers/records.ts';
+import { type AgentAction, type Definition, labelOf, type Trigger, type TriggerKind } from '../../triggers/trigger.ts';
 import { requireAllowed } from '../allow.ts';
 import { warn } from '../output.ts';
 import { readAction } from './action.ts';
-import { readCommand, readWaiting } from './command.ts';
+import { programOf, readCommand, readWaiting } from './command.ts';
 import type { TriggerFlags } from './flags.ts';
 import { misuse, refuseAny } from './misuse.ts';
 import { readTiming } from './timing.ts';
@@ -35,14 +36,21 @@ export async function readDraft(
     kind === 'watch' ? { waiting: readWaiting(flags, was?.waiting) } : { timing: readTiming(flags, was?.timing) };
   const action = await readAction(desk, flags, { kind, hasCommand: command !== undefined, was });
   const scope = await readScope(desk, flags, { command, action }, was);
+  if (flags.name && flags.name !== was?.name) requireFreeName(desk, kind, scope, flags.name);
   const purpose = action?.kind === 'card' ? action.title : action?.message;
-  const name =
-    flags.name ?? was?.name ?? oneLine((kind === 'schedule' && command?.text) || purpose || command?.text || '', 60);
+  const program = command && programOf(command);
+  const name = flags.name ?? was?.name ?? oneLine((kind === 'schedule' && program) || purpose || program || '', 60);
   const { profile = was?.launch?.profile ?? desk.config.profile, provider = was?.launch?.provider } = flags;
   const launch = { ...was?.launch, profile, provider };
   const draft = { kind, name, scope, ...rules, command, action, launch, maker: was?.maker };
   if (action?.kind === 'agent' && !desk.caller) await tryAgent(desk, draft, action, flags.env);
   return flags.env ? { ...draft, launch: { ...launch, variables: keepVariables(desk.store, flags.env) } } : draft;
+}
+
+function requireFreeName({ store }: Desk, kind: TriggerKind, scope: Scope, name: string): void {
+  const clause = `${IN_SCOPE} AND kind = ?3 AND name = ?4 AND state != 'finished' LIMIT 1`;
+  const [taken] = selectTriggers(store, clause, ...scopeValues(scope), kind, name);
+  if (taken) throw misuse(`The ${labelOf(taken)} has that name. Take another, or use: vp ${kind} update ${taken.id}`);
 }
 
 /** A missing login or sandbox is told now, and not at the first firing. */

@@ -102,7 +102,7 @@ export function addTriggerOptions(command: Command, kind: TriggerKind): Command 
 function scheduleOptions(): Option[] {
   return [
     new Option('--cron <expression>', 'when it repeats, in five fields, such as "0 9 * * mon"').conflicts('at'),
-    new Option('--at <time>', 'when it fires once: an ISO 8601 time, or a delay such as +2h'),
+    new Option('--at <time>', 'when it fires once: an ISO 8601 time, a time of day, or a delay such as +2h'),
     new Option('--timezone <zone>', "the zone of those times, such as Europe/Berlin (default: this machine's)"),
     new Option('--on-failure <what>', 'who gets a failed command, in place of a notice').choices([
       'none',

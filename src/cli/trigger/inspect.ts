@@ -3,11 +3,12 @@ import type { Command } from 'commander';
 import { callerOf } from '../../runs/caller.ts';
 import { liveDaemon } from '../../runs/daemon/post.ts';
 import type { Store } from '../../store/store.ts';
+import { oneLine } from '../../text/plain.ts';
 import { localTime } from '../../text/time.ts';
 import { latestFirings } from '../../triggers/firings.ts';
 import { findTrigger, listTriggers } from '../../triggers/records.ts';
 import type { Trigger, TriggerKind } from '../../triggers/trigger.ts';
-import { type TriggerView, viewOf } from '../../triggers/view.ts';
+import { forAgents, type TriggerView, viewOf } from '../../triggers/view.ts';
 import { withStore } from '../board/with-store.ts';
 import { allowAgents } from '../for-agents.ts';
 import { jsonOption, print, printFacts, printJson, printTable, warn } from '../output.ts';
@@ -23,14 +24,15 @@ export function defineList(command: Command, kind: TriggerKind): void {
     .addOption(jsonOption())
     .action((flags: { includeFinished?: boolean; json?: boolean }) =>
       withStore(async (store) => {
-        const triggers = listTriggers(store, kind, callerOf(store)?.scope, flags.includeFinished ?? false);
-        const views = triggers.map((trigger) => viewOf(store, trigger));
+        const caller = callerOf(store);
+        const triggers = listTriggers(store, kind, caller?.scope, flags.includeFinished ?? false);
+        const views = triggers.map((trigger) => viewOf(store, caller ? forAgents(trigger) : trigger));
         if (flags.json) printJson(views);
         else if (views.length === 0)
           print(`No ${kind === 'watch' ? 'watches' : 'schedules'}. \`vp ${kind} add --help\` says how to add one.`);
         else
           printTable(
-            ['ID', 'PROJECT', 'STATE', 'WHEN', kind === 'watch' ? 'EVENTS' : 'NEXT', 'LAST', 'NAME'],
+            ['ID', 'PROJECT', 'STATE', 'WHEN', kind === 'watch' ? 'EVENTS' : 'NEXT', 'LAST', 'NAME', 'COMMAND'],
             views.map(rowOf),
           );
         await warnIfUnattended(store, triggers);
@@ -41,8 +43,9 @@ export function defineList(command: Command, kind: TriggerKind): void {
 export function defineShow(command: Command, kind: TriggerKind): void {
   takeReference(command, kind).action((reference: string, flags: { json?: boolean }) =>
     withStore(async (store) => {
-      const trigger = findTrigger(store, kind, reference, callerOf(store)?.scope);
-      const view = viewOf(store, trigger);
+      const caller = callerOf(store);
+      const trigger = findTrigger(store, kind, reference, caller?.scope);
+      const view = viewOf(store, caller ? forAgents(trigger) : trigger);
       const firings = latestFirings(store, trigger.id);
       if (flags.json) printJson({ ...view, firings });
       else {
@@ -60,9 +63,10 @@ export function defineShow(command: Command, kind: TriggerKind): void {
 }
 
 function rowOf(view: TriggerView): string[] {
-  const { id, kind, project, nextAt, deliveries, last, name } = view;
+  const { id, kind, project, nextAt, deliveries, last, name, command } = view;
   const progress = kind === 'watch' ? String(deliveries) : nextAt ? localTime(nextAt) : '';
-  return [id, project, stateOf(view), whenOf(view), progress, last ? resultOf(last) : '', name];
+  const result = last ? resultOf(last) : '';
+  return [id, project, stateOf(view), whenOf(view), progress, result, name, oneLine(command?.text ?? '', 50)];
 }
 
 function stateOf({ kind, state, phase }: TriggerView): string {

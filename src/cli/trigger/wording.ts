@@ -2,15 +2,15 @@ import { formatDuration } from '../../text/duration.ts';
 import { localTime } from '../../text/time.ts';
 import type { Firing } from '../../triggers/firings.ts';
 import { MOST_MISSED } from '../../triggers/ticks.ts';
-import type { Action, Definition, Trigger } from '../../triggers/trigger.ts';
+import type { Action, Definition, Timing, Trigger } from '../../triggers/trigger.ts';
 import type { TriggerView } from '../../triggers/view.ts';
 
 /** What will happen next, in a sentence or two. */
-export function outlook({ id, kind, state, nextAt, openCard, command, maker, action }: Trigger): string {
+export function outlook({ id, kind, state, nextAt, openCard, timing, command, maker, action }: Trigger): string {
   if (state !== 'active')
     return `Its state is still ${state}.${state === 'finished' && kind === 'schedule' ? '' : ` To go on: vp ${kind} resume ${id}`}`;
   const notes = [
-    kind === 'schedule' && `It fires next at ${localTime(nextAt ?? 0)}.`,
+    kind === 'schedule' && `It fires next at ${inBothZones(nextAt ?? '', timing)}.`,
     kind === 'watch' && !nextAt && `It is armed once ${openCard ? `${openCard} is Done` : 'its follow-up has ended'}.`,
     kind === 'watch' && nextAt && !maker && 'It is armed.',
     command && maker && 'Its command runs in a sandbox, on a copy of your branch, and not before this turn has ended.',
@@ -29,8 +29,8 @@ export function factsOf(view: TriggerView): Record<string, string | null | undef
   const watch = kind === 'watch';
   return {
     Why: view.reason,
-    When: timing?.at ? localTime(timing.at) : [whenOf(view), timing?.timezone].filter(Boolean).join(', in '),
-    Next: watch ? undefined : view.nextAt && localTime(view.nextAt),
+    When: timing?.at ? inBothZones(timing.at, timing) : [whenOf(view), timing?.timezone].filter(Boolean).join(', in '),
+    Next: watch ? undefined : view.nextAt && inBothZones(view.nextAt, timing),
     [watch ? 'Waiter' : 'Command']: command?.text,
     'Runs in': command && (maker ? `a sandbox, on ${maker.branch ?? 'the base'}` : command.host?.cwd),
     'Time limit': command && (command.timeoutMs ? formatDuration(command.timeoutMs) : 'none'),
@@ -56,6 +56,17 @@ export function firingRow({ dueAt, cause, status, count, runId, commandRunId, ca
   const more = status === 'missed' && count >= MOST_MISSED ? ' or more' : '';
   const result = count > 1 ? `${status} (${count}${more})` : status;
   return [localTime(dueAt), cause, result, card ?? runId ?? commandRunId ?? '', detail ?? ''];
+}
+
+/** What a zone's clocks show, as `2027-01-02 15:04:05`. */
+export function clockIn(timeZone: string, ms: number): string {
+  return new Date(ms).toLocaleString('sv', { timeZone });
+}
+
+function inBothZones(moment: string, timing: Timing | undefined): string {
+  const here = localTime(moment);
+  const there = timing ? clockIn(timing.timezone, Date.parse(moment)) : here;
+  return there === here ? here : `${there} in ${timing?.timezone}, which is ${here} here`;
 }
 
 function destinationOf(action: Action): string {

@@ -1,4 +1,5 @@
 // The `vp` of a sandbox. It is built on its own, and runs on whatever Node the run has.
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { connect } from 'node:net';
 import { basename, dirname } from 'node:path';
@@ -45,6 +46,7 @@ async function readInput(file: string): Promise<string> {
     },
   );
   if (!bytes) throw new Error(`Cannot send ${name}, which is over 1 MB. Shorten it.`);
+  if (!isUtf8(bytes)) throw new Error(`Cannot send ${name}, which is not UTF-8 text. Convert it.`);
   return bytes.toString();
 }
 
