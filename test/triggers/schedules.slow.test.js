@@ -203,7 +203,7 @@ test('bad input is refused with its fix, and nothing is saved', async () => {
   const cases = [
     [['schedule', 'add', '-m', 'x'], 'Say when'],
     [daily, 'Say what it should do'],
-    [['schedule', 'add', '--cron', '* * * * * *', '-m', 'x'], 'exactly 5 parts'],
+    [['schedule', 'add', '--cron', '* * * * * *', '-m', 'x'], 'five fields'],
     [['schedule', 'add', '--cron', '0 0 30 2 *', '-m', 'x'], 'no date fits it'],
     [['schedule', 'add', '--cron', '2031-01-01T00:00:00', '-m', 'x'], 'Cannot use the cron expression'],
     [['schedule', 'add', '--at', '2029-01-01T00:00', '-m', 'x'], 'has passed'],
@@ -257,4 +257,14 @@ test('a command that ends by itself may leave a server behind, and its two strea
   await gate.reached();
   gate.open();
   expect(await shop.status(runId)).toMatchObject({ status: 'completed', detail: '1\n2\n3' });
+});
+
+test('an empty file does not wipe a message', async () => {
+  const shop = await automated();
+  const id = await shop.add('schedule', '--cron', '@yearly', '--card', 'Tidy', '-m', 'The details');
+  const { stderr } = await shop.attempt(['schedule', 'update', id, '--message-file', shop.write('empty', '\n')]);
+  expect([stderr, (await shop.view('schedule', id)).action.message]).toEqual([
+    expect.stringContaining('is empty'),
+    'The details',
+  ]);
 });

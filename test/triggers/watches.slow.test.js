@@ -75,7 +75,7 @@ test('64 with either marker is quiet, and every other ending stops the watch and
     [await add('echo "usage: check" >&2; exit 64', '--forever'), /code 64, without the line.*usage: check/s],
     [await add('exit 75', '--retry-exit-code', '1'), /code 75/],
     [await add('sleep 600', '--timeout', '0.2'), /timed out after 0.2s/],
-    [await shop.add('watch', '--', 'no-such-program'), /code 127/],
+    [await add('no-such-program'), /code 127/],
   ]) {
     await shop.settled(id, 1);
     expect([shop.row(id).state, shop.messages(id)]).toEqual(['failed', [expect.stringMatching(how)]]);

@@ -57,6 +57,9 @@ export async function readAction(
 async function readMessage(flags: TriggerFlags, earlier = ''): Promise<string> {
   const text =
     flags.messageFile === undefined ? (flags.message ?? earlier) : await readText('message', flags.messageFile);
+  // More likely a failed export than a wish to lose the message.
+  if (flags.messageFile !== undefined && !text.trim())
+    throw misuse(`--message-file ${flags.messageFile} is empty. Give one that holds the message.`);
   const message = [flags.prefix, text].flatMap((part) => part?.trim() || []).join('\n\n');
   if (Buffer.byteLength(message) <= LONGEST_MESSAGE) return message;
   throw misuse('The message is longer than 512 KB. Put the bulk in a file of the repository.');
