@@ -1,30 +1,5 @@
 import { expect, test } from 'vitest';
-import { createProgram } from '../../src/cli/program.ts';
-import { commandOf } from '../project/command-lines.js';
-import { fullName } from '../project/command-reference.js';
 import { scratch } from '../support/scratch.js';
-
-const everyBelow = (command) => [command, ...command.commands.flatMap(everyBelow)];
-
-function examplesOf(command) {
-  let help = '';
-  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-  return help.split('\nExamples:\n')[1]?.match(/\S.*/g) ?? [];
-}
-
-test('every command has an example, and each example parses as that command', async () => {
-  const described = everyBelow(await createProgram(() => true, true)).filter(
-    (command) => !command.parent || command.commands.length === 0,
-  );
-  const lines = described.map((command) => [fullName(command), examplesOf(command)]);
-  expect(lines.filter(([, own]) => own.length === 0).map(([name]) => name)).toEqual([]);
-
-  for (const [name, own] of lines) {
-    const reached = [];
-    for (const line of own) reached.push(await commandOf(line));
-    if (name !== 'vp') expect(reached).toContain(name);
-  }
-});
 
 test.for([
   ['bord', 'Did you mean board?'],

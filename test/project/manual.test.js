@@ -2,8 +2,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
+import { createProgram } from '../../src/cli/program.ts';
 import { PROJECT_ROOT } from '../support/scratch.js';
 import { callsIn, commandOf } from './command-lines.js';
+import { fullName } from './command-reference.js';
 
 const everyNode = (node) => [node, ...(node.children ?? []).flatMap(everyNode)];
 // The reference is generated, has no links, and is as long as all the rest.
@@ -47,6 +49,28 @@ test('every relative link and anchor resolves', () => {
 test('the README links to every page', () => {
   const listed = links.filter(({ page }) => page === 'README.md').map(({ target }) => target);
   expect([...pages.keys()].filter((page) => page !== 'README.md' && !listed.includes(page))).toEqual([]);
+});
+
+const everyBelow = (command) => [command, ...command.commands.flatMap(everyBelow)];
+
+function examplesOf(command) {
+  let help = '';
+  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+  return help.split('\nExamples:\n')[1]?.match(/\S.*/g) ?? [];
+}
+
+test('every command has an example, and each example parses as that command', async () => {
+  const described = everyBelow(await createProgram(() => true, true)).filter(
+    (command) => !command.parent || command.commands.length === 0,
+  );
+  const lines = described.map((command) => [fullName(command), examplesOf(command)]);
+  expect(lines.filter(([, own]) => own.length === 0).map(([name]) => name)).toEqual([]);
+
+  for (const [name, own] of lines) {
+    const reached = [];
+    for (const line of own) reached.push(await commandOf(line));
+    if (name !== 'vp') expect(reached).toContain(name);
+  }
 });
 
 test('every vp command in a code block parses', async () => {
