@@ -11,8 +11,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function define(command: Command): void {
   command
-    .addOption(new Option('--detached').hideHelp())
-    .addOption(new Option('--on-demand').hideHelp())
+    .addOption(new Option('--detached', 'log to daemon.log, and tell the parent process once it is up').hideHelp())
+    .addOption(new Option('--on-demand', 'leave when there is nothing to do').hideHelp())
     .allowExcessArguments()
     .action((flags: { detached?: boolean; onDemand?: boolean }) => {
       const [word] = command.args;

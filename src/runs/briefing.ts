@@ -24,6 +24,7 @@ const IN_A_SESSION = [
 ];
 const ON_A_CARD = [
   '`vp task create AGENT "MESSAGE" --sync` delegates to a new session, waits, and prints the result. If your shell gives up on it, wait again with `vp task logs ID --follow`.',
+  '`vp task create --fork-self "MESSAGE" --sync` does the same with a copy of this conversation.',
   '`vp task list --current-session`, `vp task status|logs|cancel ID`; `vp session list|show`.',
 ];
 const EVERYWHERE = [
@@ -45,7 +46,7 @@ export function briefingFor({ store, config, scope, sessionId, message = '' }: B
     `You run under vp, in the project ${scope.project}.${sessionId ? ` Your session id is ${sessionId}. Your last words are the result of your turn.` : ''}`,
     'All that you start ends with your turn, so never use nohup or `&`. For work that should happen later, repeat, wait for a signal or go to another agent, use the `vp` command in your shell:',
     [...(sessionId ? IN_A_SESSION : ON_A_CARD), ...EVERYWHERE].map((line) => `- ${line}`).join('\n'),
-    'A session that you start gets its own branch, from yours as it was before this turn. Its result names its last commit, which you can `git show` or `git merge`.',
+    "A session that you start gets its own branch, from yours as it was last saved. Yours is saved when your turn ends, so a fork or a session that you wait for lacks this turn's changes. Its result names its last commit, which you can `git show` or `git merge`.",
     `Enabled agents:\n${agents.join('\n')}`,
     'In a message, `@<NAME>` points at an agent and `#<ID>` at a session. Without the brackets they are ordinary text.',
     explainReferences(store, config, scope, message),

@@ -26,7 +26,8 @@ const SLOWEST_PROBE_MS = 3_600_000;
 const SOONEST_RESET_MS = 1000;
 const LATEST_RESET_MS = 8 * 86_400_000;
 
-export type Pausable = Pick<Shift, 'store' | 'paths' | 'config' | 'agent'> & {
+export type Pausable = Pick<Shift, 'store' | 'paths' | 'config'> & {
+  agent: Pick<Shift['agent'], 'name' | 'loginStamp'>;
   options: Pick<WorkOptions, 'provider' | 'pollMs' | 'usageLimitWaitMs' | 'fingerprint'>;
   team: { seat: string };
 };
@@ -48,9 +49,20 @@ export function limitOf(shift: Pausable): Pause | undefined {
   return pause && !pause.fault && pause.until > Date.now() ? pause : undefined;
 }
 
+/** Says when a pause that holds now is over. Another key's fault may replace its record, and that does not end it. */
+export function watchPause(shift: Pausable, scope: 'login' | 'worker', { until, fault }: Pause): () => boolean {
+  const stamp = stampOf(shift, scope);
+  return () => until <= Date.now() || !slot(shift, scope).read() || (fault && stampOf(shift, scope) !== stamp);
+}
+
 /** Whether this worker's machine had a fault that no attempt has disproved yet. */
 export function hadFault(shift: Pausable): boolean {
   return slot(shift, 'worker').read() !== undefined;
+}
+
+/** For work that got through while its machine's pause still held. */
+export function forgetFault(shift: Pausable): void {
+  if (hadFault(shift)) slot(shift, 'worker').forget();
 }
 
 /** Stores the pause that an outcome calls for, or clears the record of a fault that the outcome disproves. */

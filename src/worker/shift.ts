@@ -90,7 +90,7 @@ export interface Site {
   /** It is the worker's own clone of a remote, and nobody's checkout. */
   cloned: boolean;
   /** The flags that shape its sandbox and are in no setting. */
-  launch: { env: Record<string, string>; overlay: boolean };
+  launch: { env: Record<string, string>; overlay: boolean; model?: string; reasoningEffort?: string };
 }
 
 export interface Check {

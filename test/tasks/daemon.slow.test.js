@@ -122,21 +122,6 @@ test('after kill -9, a silent turn and the message that was steered into it are 
   expect(await shop.json(['task', 'list'])).toMatchObject([{ status: 'failed' }, { status: 'failed' }]);
 });
 
-test('a run that cannot start fails alone', async () => {
-  const shop = await office();
-  const gate = shop.gate();
-  await shop.create(['mine', script(gate.wait)]);
-  await gate.reached();
-  const [broken, corrupt] = [await shop.create(['stub', 'One']), await shop.create(['stub', 'Two'])];
-  await shop.create(['stub', 'Three']);
-  shop.store.run("UPDATE sessions SET repository = '/nowhere' WHERE id = ?", broken.sessionId);
-  shop.store.run("UPDATE sessions SET launch = 'not JSON' WHERE id = ?", corrupt.sessionId);
-
-  gate.open();
-
-  expect((await shop.settled()).map(({ status }) => status)).toEqual(['completed', 'failed', 'failed', 'completed']);
-});
-
 test('through kill -9 at random points, no message or callback is lost or doubled', { timeout: 300_000 }, async () => {
   // The agent notes each message that it is given, and whether it was warned of a repeat.
   const note = `echo "$VP_RUN_ID $(grep -c 'A turn was interrupted' /tmp/prompt)" >> "$SHARED/heard"`;

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ENGINES } from '../support/sandboxes.js';
@@ -18,9 +19,9 @@ test("a synchronous child borrows its parent's lock and job, and the parent can 
   );
 });
 
-test("a card's agent delegates synchronously, and the child is confined as the worker's flags say", async () => {
+test("a card's agent delegates synchronously, and the child has the worker's confinement and variables", async () => {
   const shop = await office({ config: { sandbox: 'none', network: 'host' } });
-  const child = shop.delegated('pwd > where', commit('helped'));
+  const child = shop.delegated('echo "$PWD $GIVEN" > where', commit('helped'));
   const lines = ['vp task create mine Later 2> refusal', `vp task create mine ${child} --sync > /tmp/result`, MERGE];
   await shop.plan('Delegate', '--details', script(...lines));
 
@@ -32,13 +33,23 @@ test("a card's agent delegates synchronously, and the child is confined as the w
     'none',
     '--permissions',
     'ask',
+    ...['-e', 'GIVEN=by-the-worker'],
   ]);
 
   expect((await shop.show()).card.column, output).toBe('review');
-  expect(shop.g('show', 'vp-1:where', 'vp-1:refusal')).toMatch(/^\/workspace\n.*Add --sync/);
+  expect(shop.g('show', 'vp-1:where', 'vp-1:refusal')).toMatch(/^\/workspace by-the-worker\n.*Add --sync/);
   expect(await shop.json(['session', 'list', '--all'])).toMatchObject([
     { project: 'VP', launch: { sandbox: 'bubblewrap', network: 'none', permissions: 'ask' } },
   ]);
+});
+
+test("a worker's variables leave the disk with a turn that delegated nothing", async () => {
+  const shop = await office();
+  await shop.plan('Alone', '--details', script(commit('alone')));
+
+  expect(await shop.work(['--once', '-e', 'API_TOKEN=a-very-secret-value'])).toMatchObject({ code: 0 });
+
+  expect(readdirSync(join(shop.stateDir, 'variables'))).toEqual([]);
 });
 
 test('a task waits for the worker that holds the profile, and says so', async () => {
@@ -88,6 +99,21 @@ test('depth and fan-out are capped, and a turn cannot wait for its own session',
   for (const refusal of ['delegation.depth', 'cannot answer before your turn ends', 'delegation.fanOut'])
     expect(result).toContain(refusal);
   expect(await shop.settled()).toHaveLength(4);
+});
+
+test('one request leads to 200 runs at most', async () => {
+  const shop = await office();
+  const gate = shop.gate();
+  const twice = 'for n in 1 2; do vp task create mine More --no-callback; done';
+  const { id } = await shop.create(['mine', script(gate.wait, twice)]);
+  await gate.reached();
+  const sql = `INSERT INTO runs (id, kind, title, status, rootRunId, finishedAt) VALUES (?, 'agent', 'mine', 'completed', ?, ?)`;
+  shop.store.transaction(() => {
+    for (let n = 0; n < 199; n++) shop.store.run(sql, `earlier-${n}`, id, new Date().toISOString());
+  });
+  gate.open();
+
+  expect((await shop.ended(id)).result).toMatch(/is queued for mine.*One request has led to 200 runs/s);
 });
 
 test('cancelling a run cancels what it delegated, and nothing calls it back', async () => {

@@ -8,7 +8,13 @@ async function realOffice(names) {
   const { mock, config, env } = await realAgents(shop, names);
   shop.configure(config);
   mock.script.scenario = 'text';
-  return { ...shop, mock, create: (args) => shop.create(args, { env }), finish: (args) => shop.finish(args, { env }) };
+  return {
+    ...shop,
+    mock,
+    keys: env,
+    create: (args) => shop.create(args, { env }),
+    finish: (args) => shop.finish(args, { env }),
+  };
 }
 
 test.for(['claude', 'codex'])('%s is steered, takes a queued message, resumes and forks', async (name) => {
@@ -71,15 +77,61 @@ test.for([
   expect(shop.g('show', `${branch}:part`)).toBe('part');
 });
 
-test.for(['claude', 'codex'])('%s forks itself in the middle of a turn, and waits for the copy', async (name) => {
+test.for(['claude', 'codex'])("%s forks itself in the middle of a card's turn, with the key of -e", async (name) => {
   const shop = await realOffice([name]);
   shop.mock.play([
     { shell: 'vp task create --fork-self "Which fruit?" --sync' },
     (history) => ({ say: history.includes('APRICOT') ? 'The copy knows it.' : 'The copy has forgotten.' }),
-    (history) => ({ say: history.includes('The copy knows it.') ? 'Confirmed.' : 'Not confirmed.' }),
+    (history) => ({ shell: commit(history.includes('The copy knows it.') ? 'confirmed' : 'denied') }),
+    { say: 'Done.' },
   ]);
+  await shop.plan('Remember APRICOT');
 
-  const run = await shop.finish([name, 'Remember APRICOT', '--provider', 'mock']);
+  const key = `MOCK_KEY=${shop.keys.MOCK_KEY}`;
+  const { output } = await shop.work(['--once', '--agent', name, '--provider', 'mock', '-e', key]);
 
-  expect(run, await shop.cli(['task', 'logs', run.id])).toMatchObject({ status: 'completed', result: 'Confirmed.' });
+  expect(shop.g('ls-tree', '--name-only', 'vp-1'), output).toContain('confirmed');
+  expect(await shop.json(['session', 'list', '--all'])).toMatchObject([{ forkOf: 'VP-1', agent: name }]);
 });
+
+test.for(['claude', 'codex'])(
+  'a fork that %s leaves for later knows nothing of what its source did next',
+  async (name) => {
+    const shop = await realOffice([name]);
+    shop.mock.play([
+      { shell: 'vp task create --fork-self "Which fruit?" --no-callback' },
+      { shell: commit('BANANA') },
+      { say: 'I chose BANANA.' },
+      (history) => ({ say: ['APRICOT', 'BANANA'].filter((fruit) => history.includes(fruit)).join(' ') }),
+    ]);
+
+    await shop.create([name, 'Remember APRICOT', '--provider', 'mock']);
+
+    const [source, fork] = await shop.settled();
+    expect([source.detail, fork.detail, (await shop.status(fork.id)).work]).toEqual([
+      'I chose BANANA.',
+      'APRICOT',
+      null,
+    ]);
+  },
+);
+
+test.for(['claude', 'codex'])(
+  'a model unknown to %s fails its task, and an expired login only holds one',
+  async (name) => {
+    const shop = await realOffice([name]);
+    shop.mock.script.scenario = 'unknown-model';
+    expect(await shop.finish([name, 'Hello', '--provider', 'mock', '--model', 'typo'])).toMatchObject({
+      status: 'failed',
+    });
+    shop.mock.script.scenario = 'expired-login';
+    const { id } = await shop.create([name, 'Remember APRICOT', '--provider', 'mock']);
+    await shop.reaches(id, "(finishedAt NOT NULL OR waiting LIKE '%could not authenticate%')");
+
+    shop.mock.script.scenario = 'text';
+    shop.mock.play([(history) => ({ say: history.includes('APRICOT') ? 'I will.' : 'What?' })]);
+    await shop.cli(['board', 'resume']);
+
+    expect(await shop.ended(id)).toMatchObject({ status: 'completed', result: 'I will.' });
+  },
+);

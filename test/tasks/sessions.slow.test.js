@@ -45,13 +45,18 @@ test('cancelling one run of a shared turn leaves the other its work', async () =
   expect((await shop.settled()).map(({ status }) => status)).toEqual(['cancelled', 'cancelled', 'completed']);
 });
 
-test('a fork starts from the conversation and the branch, and changes neither', async () => {
+test('a fork starts from the conversation and the branch as they were when it was asked for', async () => {
   const shop = await office();
+  const gate = shop.gate();
   const source = await shop.finish(['stub', 'Start']);
   const tip = shop.g('rev-parse', source.branch);
+  await shop.create(['mine', script(gate.wait)]);
+  await gate.reached();
 
-  const fork = await shop.finish(['--fork-session', source.sessionId, 'Another way']);
-  const resumed = await shop.finish(['--session-id', source.sessionId, 'Go on']);
+  const resumed = await shop.create(['--session-id', source.sessionId, 'Go on']);
+  const fork = await shop.create(['--fork-session', source.sessionId, 'Another way']);
+  gate.open();
+  await shop.settled();
 
   expect(shop.g('rev-parse', `${fork.branch}^`, `${source.branch}^`)).toBe(`${tip}\n${tip}`);
   for (const { id } of [fork, resumed]) expect(await shop.cli(['task', 'logs', id])).toContain('Turn 2 of session');
@@ -151,6 +156,8 @@ test('bad input is refused at once, and queues nothing', async () => {
 
 test("an agent's report decides the status, and the answer to a block resumes its session", async () => {
   const shop = await office();
+  const told = join(shop.shared, 'told');
+  shop.configure({ notify: { command: `echo "$VP_EVENT: $VP_TEXT" >> ${told}` } });
   const report = (kind, text) => `vp tool report '${JSON.stringify({ kind, text })}'`;
 
   const done = await shop.finish(['mine', script(report('done', 'All there'), 'exit 9')]);
@@ -161,6 +168,7 @@ test("an agent's report decides the status, and the answer to a block resumes it
   expect(done).toMatchObject({ status: 'completed', result: 'All there' });
   expect(blocked).toMatchObject({ status: 'failed', result: 'The agent is blocked: Which database?' });
   const resumed = (await shop.settled()).at(-1);
+  expect(shop.read('told')).toMatch(new RegExp(`^waiting: .*${request.id}.*Which database\\?\n$`));
   expect([resumed.sessionId, shop.promptOf(resumed.id)]).toEqual([
     blocked.sessionId,
     expect.stringContaining('Postgres'),

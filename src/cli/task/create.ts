@@ -1,12 +1,14 @@
+import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { EXIT, UserError } from '../../errors.ts';
+import { pinFork } from '../../host/daemon/pin-fork.ts';
 import { preflight } from '../../host/daemon/preflight.ts';
 import { flagsOf } from '../../host/daemon/turns/flags.ts';
 import { wakeDaemon } from '../../runs/daemon/wake.ts';
 import { admit, requireReach } from '../../runs/queue/admit.ts';
 import { enqueue, requireMessage } from '../../runs/queue/enqueue.ts';
 import type { Run } from '../../runs/records.ts';
-import { findSession } from '../../runs/sessions/records.ts';
+import { findSession, newSessionId, readSession, sessionDirectory } from '../../runs/sessions/records.ts';
 import { keepVariables } from '../../runs/sessions/variables.ts';
 import { becomeOwner } from '../../store/owners.ts';
 import { readText } from '../board/read-text.ts';
@@ -68,7 +70,7 @@ async function create(asker: Asker, words: { agent?: string; message: string }, 
   const siteFlags = flagsOf(store, { ...settings, launch });
   const given = isNew && !caller ? { ...stubSettings(), ...flags.env } : {};
   Object.assign(siteFlags.env, given);
-  await preflight({
+  const checks = {
     paths,
     store,
     config,
@@ -76,12 +78,15 @@ async function create(asker: Asker, words: { agent?: string; message: string }, 
     flags: siteFlags,
     byPerson: !caller,
     onNotice: warn,
-  });
+  };
+  await preflight(checks);
 
-  const variables = Object.keys(given).length > 0 ? keepVariables(store, siteFlags.env) : launch.variables;
-  const target = isNew ? { ...aim.target, launch: { ...launch, variables } } : aim.target;
   const waiter = flags.sync ? await becomeOwner(store) : undefined;
+  const id = newSessionId();
   try {
+    const fork = aim.forks && { id, of: aim.forks.id, point: await pinFork(checks, aim.forks, id) };
+    const variables = Object.keys(given).length > 0 ? keepVariables(store, siteFlags.env) : launch.variables;
+    const target = isNew ? { ...aim.target, fork, launch: { ...launch, variables } } : aim.target;
     const run = store.transaction(() =>
       enqueue(store, {
         ...{ kind: 'agent', scope, target, callbackSessionId, message: words.message },
@@ -98,6 +103,7 @@ async function create(asker: Asker, words: { agent?: string; message: string }, 
     else announce(asker, run);
   } finally {
     waiter?.close();
+    if (aim.forks && !readSession(store, id)) await rm(sessionDirectory(store, id), { recursive: true, force: true });
   }
 }
 

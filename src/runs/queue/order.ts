@@ -1,6 +1,7 @@
 import type { Config } from '../../config/config.ts';
 import type { LaunchSettings } from '../launch.ts';
 import type { Scope } from '../scope.ts';
+import type { ForkPoint } from '../sessions/records.ts';
 
 /** Work for the daemon. */
 export type Order = AgentOrder | CommandOrder;
@@ -37,22 +38,16 @@ export interface CommandOrder extends AnyOrder {
   spec: unknown;
 }
 
-export type Target = { session: string; allowDirty?: boolean } | Fork | NewSession;
+export type Target = { session: string; allowDirty?: boolean } | NewSession;
 
-interface Opening {
+export interface NewSession {
+  agent: string;
   model?: string;
   reasoningEffort?: string;
   visible?: boolean;
   launch?: LaunchSettings;
-}
-
-export interface Fork extends Opening {
-  fork: string;
-  agent?: string;
-}
-
-export interface NewSession extends Opening {
-  agent: string;
+  /** `id` is the new session's, under which the copy of its source is kept already. */
+  fork?: { id: string; of: string; point: ForkPoint };
   branch?: string;
   base?: string;
   startsFrom?: string;

@@ -14,6 +14,8 @@ export interface Ending {
 }
 
 export const DAEMON_DIED = 'The daemon died during this run.';
+/** Starts the reason of a run that waits for a person to mend something. */
+export const HELD = 'held by a fault: ';
 export const CANCELLED: Ending = { status: 'cancelled', detail: 'Cancelled on request.' };
 
 const LONGEST_DETAIL = 4000;

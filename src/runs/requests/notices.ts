@@ -3,7 +3,7 @@ import { REQUEST_LIMITS } from '../../board/requests.ts';
 import { ringAll, ringServers } from '../../store/owners.ts';
 import type { Store } from '../../store/store.ts';
 import type { Scope } from '../scope.ts';
-import { fileRequest, type NewRequest } from './records.ts';
+import { fileRequest, type NewRequest, readRequest, type StoredRequest } from './records.ts';
 
 export interface Notice {
   scope: Scope;
@@ -20,14 +20,22 @@ export function postNotice(store: Store, notice: Notice): void {
 }
 
 /** Leaves the question that a session's turn ended with. Its answer resumes the session. */
-export function parkQuestion(store: Store, question: Notice & { runId: string; sessionId: string }): void {
-  leave(store, { ...question, kind: 'question', status: 'parked' });
+export function parkQuestion(
+  store: Store,
+  question: Notice & { runId: string; sessionId: string },
+): StoredRequest | undefined {
+  const id = leave(store, { ...question, kind: 'question', status: 'parked' });
+  return id === undefined ? undefined : readRequest(store, id);
 }
 
-function leave(store: Store, { scope, text, ...about }: Notice & Pick<NewRequest, 'kind' | 'status'>): void {
+function leave(
+  store: Store,
+  { scope, text, ...about }: Notice & Pick<NewRequest, 'kind' | 'status'>,
+): string | undefined {
   const cleaned = cleanNote(text, REQUEST_LIMITS.text);
-  if (!cleaned) return;
-  fileRequest(store, { ...scope, ...about, text: cleaned, choices: [] });
+  if (!cleaned) return undefined;
+  const id = fileRequest(store, { ...scope, ...about, text: cleaned, choices: [] });
   // Once the caller's transaction is over. A daemon passes it on to a served board.
   queueMicrotask(() => void (scope.board === 'embedded' ? ringServers : ringAll)(store).catch(() => {}));
+  return id;
 }

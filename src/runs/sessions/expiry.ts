@@ -2,15 +2,13 @@ import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import type { Store } from '../../store/store.ts';
 import { sessionDirectory } from './records.ts';
-import { variablesFolder } from './variables.ts';
+import { areInUse, variablesFolder } from './variables.ts';
 
 const UNUSED = `SELECT id FROM sessions s WHERE updatedAt < ? AND NOT unsaved
   AND NOT EXISTS (SELECT 1 FROM runs WHERE sessionId = s.id)
   AND NOT EXISTS (SELECT 1 FROM triggers WHERE instr(definition, s.id))
   AND id NOT IN (SELECT sessionId FROM requests WHERE closedAt IS NULL AND sessionId NOT NULL)
-  AND id NOT IN (SELECT callbackSessionId FROM runs WHERE finishedAt IS NULL AND callbackSessionId NOT NULL)
-  AND id NOT IN (SELECT forkOf FROM sessions WHERE nativeId IS NULL AND forkOf NOT NULL)`;
-const VARIABLES_IN_USE = `SELECT 1 FROM sessions WHERE instr(launch, ?1) UNION ALL SELECT 1 FROM triggers WHERE instr(definition, ?1)`;
+  AND id NOT IN (SELECT callbackSessionId FROM runs WHERE finishedAt IS NULL AND callbackSessionId NOT NULL)`;
 
 /**
  * Forgets the sessions that were last used before `oldest` and that no run, trigger or question still needs, with their
@@ -32,6 +30,6 @@ export function expireSessions(store: Store, oldest: Date): void {
   const folder = variablesFolder(store);
   for (const name of existsSync(folder) ? readdirSync(folder) : []) {
     const file = join(folder, name);
-    if (statSync(file).mtime < oldest && !store.get(VARIABLES_IN_USE, parse(name).name)) rmSync(file, { force: true });
+    if (statSync(file).mtime < oldest && !areInUse(store, parse(name).name)) rmSync(file, { force: true });
   }
 }

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { UserError } from '../../errors.ts';
 import type { Store } from '../../store/store.ts';
@@ -17,7 +18,7 @@ export interface Session extends Scope {
   branch: string | null;
   /** Null until the first turn, when none was named. */
   base: string | null;
-  /** The branch whose work it starts from: that of the session it was forked from, or of the run that delegated. */
+  /** The branch whose work it starts from: that of the run that delegated. */
   startsFrom: string | null;
   /** The registered checkout that it works in, or '' while any will do. Null for a worktree of its own. */
   workspace: string | null;
@@ -25,12 +26,20 @@ export interface Session extends Scope {
   /** The agent's own id for the conversation, and the backend that gave it. */
   nativeId: string | null;
   backend: string | null;
+  /** The id of a session, or the key of a card. */
   forkOf: string | null;
+  forkPoint: ForkPoint | null;
   createdAt: string;
   updatedAt: string;
 }
 
-type Row = Omit<Session, 'visible' | 'launch'> & { visible: number; launch: string };
+/** The source's conversation, and the tip of its branch if it had one, when a fork was asked for. */
+export interface ForkPoint {
+  nativeId: string;
+  commit?: string;
+}
+
+type Row = Omit<Session, 'visible' | 'launch' | 'forkPoint'> & { visible: number; launch: string; forkPoint: string };
 type Project = Pick<Scope, 'board' | 'project'>;
 export type SessionChange = Partial<
   Pick<Session, 'title' | 'visible' | 'branch' | 'base' | 'startsFrom' | 'workspace' | 'nativeId' | 'backend'> & {
@@ -39,11 +48,20 @@ export type SessionChange = Partial<
 >;
 
 const FIELDS = `id, title, board, project, repository, agent, model, reasoningEffort, visible, branch, base, startsFrom,
-  workspace, launch, nativeId, backend, forkOf, createdAt, updatedAt`;
+  workspace, launch, nativeId, backend, forkOf, forkPoint, createdAt, updatedAt`;
 const IN_PROJECT = '(?1 IS NULL OR (board = ?1 AND project = ?2))';
 
+export function newSessionId(): string {
+  return randomBytes(6).toString('hex');
+}
+
 export function addSession(store: Store, session: Session): void {
-  const row: Row = { ...session, visible: Number(session.visible), launch: JSON.stringify(session.launch) };
+  const row: Row = {
+    ...session,
+    visible: Number(session.visible),
+    launch: JSON.stringify(session.launch),
+    forkPoint: JSON.stringify(session.forkPoint),
+  };
   const columns = Object.keys(row);
   store.run(`INSERT INTO sessions (${columns}) VALUES (${columns.map(() => '?')})`, ...Object.values(row));
 }
@@ -94,5 +112,10 @@ function valuesOf(within: Project | undefined): (string | null)[] {
 }
 
 function fromRow(row: Row): Session {
-  return { ...row, visible: row.visible === 1, launch: JSON.parse(row.launch) as LaunchSettings };
+  return {
+    ...row,
+    visible: row.visible === 1,
+    launch: JSON.parse(row.launch) as LaunchSettings,
+    forkPoint: JSON.parse(row.forkPoint) as ForkPoint | null,
+  };
 }

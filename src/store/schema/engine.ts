@@ -17,6 +17,8 @@ CREATE TABLE runs (
   workspace TEXT,
   branch TEXT,
   launch TEXT,
+  -- Of a card's agent, so that it can fork itself.
+  conversation TEXT,
   cancelRequested INTEGER NOT NULL DEFAULT 0,
   exitCode INTEGER,
   logBytes INTEGER NOT NULL DEFAULT 0,
@@ -86,6 +88,7 @@ CREATE TABLE sessions (
   nativeId TEXT,
   backend TEXT,
   forkOf TEXT,
+  forkPoint TEXT,
   -- Its worktree may hold a turn's work that is not on its branch yet.
   unsaved INTEGER NOT NULL DEFAULT 0,
   createdAt TEXT NOT NULL,

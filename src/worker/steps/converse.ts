@@ -2,6 +2,8 @@ import type { TurnRequest } from '../../agents/agent.ts';
 import type { Mount } from '../../config/config.ts';
 import { briefingFor } from '../../runs/briefing.ts';
 import { newRunId } from '../../runs/records.ts';
+import { noteConversation } from '../../runs/sessions/source.ts';
+import { keepVariables, releaseVariables } from '../../runs/sessions/variables.ts';
 import type { RunEvent } from '../../runs/supervisor.ts';
 import type { Worktree } from '../../workspaces/worktree.ts';
 import { Liaison, type Told } from '../contact/liaison.ts';
@@ -42,18 +44,31 @@ export async function converse(
     permissions,
     overlay: site.launch.overlay,
     worktreeDir: site.worktrees.settings.folder,
+    variables: keepVariables(store, site.launch.env),
+  };
+  const conversation = {
+    agent: site.agent.preset ?? site.agent.name,
+    backend: site.agent.name,
+    model: site.launch.model ?? null,
+    reasoningEffort: site.launch.reasoningEffort ?? null,
+    base: site.worktrees.settings.base.name,
+    directory: request.sessionDirectory,
   };
   const speech = { runId, origin: { scope, branch: entry.branch, launch }, turn, services };
   const place = { ...enclosure, mounts: [...mounts, ...enclosure.mounts] };
   const ran = await speak({ ...attempt, signal }, place, speech, (event) => {
     listener?.(event, told);
     if (event.type === 'started') liaison.live = event.live;
+    if (event.type === 'session') noteConversation(store, runId, { ...conversation, nativeId: event.id });
     if (event.type === 'turn-ended' && event.result.usage) meter.read(event.result.usage);
     if (event.type !== 'usage') return;
     meter.read(event.usage);
     // The turn's end may be in the very same read, and finished work is not thrown back.
     queueMicrotask(() => meter.enforce());
-  }).finally(desk.close);
+  }).finally(async () => {
+    await desk.close();
+    releaseVariables(store, launch.variables);
+  });
   // A turn that ended by itself has no more use for an answer.
   if (!ran.cutShort) await desk.release('withdrawn');
   const stoppedItself = !ran.cutShort && ran.run.result.fault?.kind === 'budget';

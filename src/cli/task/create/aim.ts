@@ -11,6 +11,7 @@ import type { Target } from '../../../runs/queue/order.ts';
 import { readRun } from '../../../runs/records.ts';
 import type { Scope } from '../../../runs/scope.ts';
 import { findSession } from '../../../runs/sessions/records.ts';
+import { cardSourceOf, type Source, sourceOf } from '../../../runs/sessions/source.ts';
 import { listWorkspaces } from '../../../workspaces/registered/records.ts';
 import { requireAllowed } from '../../allow.ts';
 import type { Asker } from '../with-runs.ts';
@@ -22,12 +23,16 @@ export interface Aim {
   config: Config;
   target: Target;
   settings: Settings;
+  /** What the new session is a fork of. */
+  forks?: Source;
 }
 
 export async function takeAim(asker: Asker, agent: string | undefined, flags: CreateFlags): Promise<Aim> {
   const { store, caller } = asker;
-  const sourceId = flags.sessionId ?? flags.forkSession ?? (flags.forkSelf ? ownSession(asker) : undefined);
-  const source = sourceId === undefined ? undefined : findSession(store, sourceId, caller?.scope);
+  const sourceId =
+    flags.sessionId ?? flags.forkSession ?? (flags.forkSelf ? caller?.sessionId : undefined) ?? undefined;
+  const session = sourceId === undefined ? undefined : findSession(store, sourceId, caller?.scope);
+  const source = session ? sourceOf(store, session) : flags.forkSelf ? ownCard(asker) : undefined;
   const scope = source ?? (await newScope(asker, flags));
   const { config } = loadConfig(asker.paths, scope.repository);
   const choose = (name: string): ReturnType<typeof chooseAgent> => chooseAgent(store, config, name, caller?.scope);
@@ -36,20 +41,22 @@ export async function takeAim(asker: Asker, agent: string | undefined, flags: Cr
   if (
     flags.allowDirty &&
     flags.workspace === undefined &&
-    (flags.sessionId === undefined || source?.workspace === null)
+    (flags.sessionId === undefined || session?.workspace === null)
   )
     throw new UserError('--allow-dirty is about a registered checkout. Add --workspace, or leave it out.', EXIT.usage);
 
-  if (source && flags.sessionId !== undefined) {
-    if (name !== source.agent)
+  if (session && flags.sessionId !== undefined) {
+    if (name !== session.agent)
       throw new UserError(
-        `Session ${source.id} is one of ${source.agent}, not of ${name}. Leave the agent out.`,
+        `Session ${session.id} is one of ${session.agent}, not of ${name}. Leave the agent out.`,
         EXIT.usage,
       );
-    return { ...aim, settings: source, target: { session: source.id, allowDirty: flags.allowDirty } };
+    return { ...aim, settings: session, target: { session: session.id, allowDirty: flags.allowDirty } };
   }
 
-  const { model, reasoningEffort, branch, base, allowDirty } = flags;
+  const inherited = source?.agent === name ? source : undefined;
+  const { model = inherited?.model ?? undefined, reasoningEffort = inherited?.reasoningEffort ?? undefined } = flags;
+  const { branch, base = source?.base ?? undefined, allowDirty } = flags;
   const launch = { profile: config.profile, ...source?.launch, ...launchIn(flags) };
   requireEffort(backend, reasoningEffort);
   if ((launch.permissions ?? config.permissions) === 'ask') requireAbility(backend, 'permit');
@@ -69,16 +76,17 @@ export async function takeAim(asker: Asker, agent: string | undefined, flags: Cr
         `A fork keeps its backend, ${source.backend}, and ${name} runs ${backend}. Start a new session.`,
         EXIT.usage,
       );
-    return { ...aim, settings: { ...settings, base: source.base }, target: { ...opening, fork: source.id } };
+    return { ...aim, settings, target: { ...opening, base }, forks: source };
   }
   const startsFrom = (caller && base === undefined && readRun(store, caller.runId)?.branch) || undefined;
   const workspace = flags.workspace && workspaceIn(asker, scope, flags.workspace);
   return { ...aim, settings, target: { ...opening, branch, base, startsFrom, workspace, allowDirty } };
 }
 
-function ownSession({ caller }: Asker): string {
-  if (caller?.sessionId) return caller.sessionId;
-  const why = caller ? 'This run belongs to no session' : '--fork-self is for an agent in its sandbox';
+function ownCard({ store, caller }: Asker): Source {
+  const source = caller && cardSourceOf(store, caller);
+  if (source) return source;
+  const why = caller ? 'This run has no conversation that can be forked' : '--fork-self is for an agent in its sandbox';
   throw new UserError(`${why}. Name a session with --fork-session, or start a new one.`, EXIT.usage);
 }
 

@@ -1,5 +1,6 @@
 import { EXIT, UserError } from '../../../errors.ts';
-import { awaitEnd } from '../../../runs/follow.ts';
+import { followRun } from '../../../runs/follow.ts';
+import { HELD } from '../../../runs/queue/states.ts';
 import { type Run, readRun } from '../../../runs/records.ts';
 import { formatDuration } from '../../../text/duration.ts';
 import { print, printJson, warn } from '../../output.ts';
@@ -13,7 +14,12 @@ export async function waitForResult(asker: Asker, queued: Run, flags: CreateFlag
   const { id, sessionId } = queued;
   if (!flags.json) warn(`Waiting for run ${id}, in session ${sessionId}. It goes on if this command ends.`);
   const limit = Number.isFinite(flags.waitTimeout) ? AbortSignal.timeout(flags.waitTimeout) : undefined;
-  const run = inFull(store, await awaitEnd(store, queued, attending(asker, limit)));
+  const following = attending(asker, limit);
+  const onWaiting = (reason: string): void => (reason.startsWith(HELD) ? undefined : following.onWaiting?.(reason));
+  // Whoever waits may be the one to mend it, or an agent that can do the work itself.
+  for await (const { waiting } of followRun(store, id, { ...following, onWaiting }))
+    if (waiting?.startsWith(HELD)) break;
+  const run = inFull(store, readRun(store, id) ?? queued);
   const { status, result, work, waiting, finishedAt } = run;
   if (flags.json) printJson(run);
   else if (status === 'completed') print([result, work].filter(Boolean).join('\n\n'));
@@ -22,6 +28,8 @@ export async function waitForResult(asker: Asker, queued: Run, flags: CreateFlag
     const next = run.callbackSessionId
       ? 'Its result will come as a callback.'
       : `Follow it: vp task logs ${id} --follow`;
+    if (waiting?.startsWith(HELD))
+      throw new UserError(`Run ${id} is ${waiting}.\nIt stays queued, unless you cancel it. ${next}`);
     throw new UserError(`After ${formatDuration(flags.waitTimeout)}, run ${id} is still ${state}. It goes on. ${next}`);
   }
   if (status === 'needs-input') throw new UserError(`Run ${id} needs a person's answer (vp inbox): ${result}`);

@@ -4,7 +4,8 @@ import { noteInTranscript } from '../../../runs/transcript.ts';
 import { scrubberFor } from '../../../worker/steps/context.ts';
 import { borrowWorkspace } from '../../../workspaces/registered/borrow.ts';
 import { converse, rigFor } from './converse.ts';
-import type { Rest, Result, Turn } from './turn.ts';
+import type { Rest } from './rests.ts';
+import type { Result, Turn } from './turn.ts';
 
 /** A turn in a registered checkout. The session keeps to the checkout and the branch of its first turn. */
 export async function inCheckout(turn: Turn): Promise<Result | Rest> {

@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
 import type { TurnRequest } from '../../../agents/agent.ts';
 import { limitNotice } from '../../../agents/limits.ts';
 import type { Board } from '../../../board/board.ts';
 import { briefingFor } from '../../../runs/briefing.ts';
 import { noteStage } from '../../../runs/queue/states.ts';
 import { textFor } from '../../../runs/queue/text.ts';
-import { readSession, type Session, sessionDirectory, updateSession } from '../../../runs/sessions/records.ts';
+import { type Session, sessionDirectory, updateSession } from '../../../runs/sessions/records.ts';
+import { originDirectory } from '../../../runs/sessions/source.ts';
 import type { RunEvent } from '../../../runs/supervisor.ts';
 import { noteInTranscript } from '../../../runs/transcript.ts';
 import { noFacts } from '../../../worker/journal.ts';
@@ -14,10 +16,11 @@ import { judgeFailure, judgeFault } from '../../../worker/steps/agent-faults.ts'
 import { type Rig, scrubberFor } from '../../../worker/steps/context.ts';
 import type { Ran } from '../../../worker/steps/run.ts';
 import { speak } from '../../../worker/steps/speak.ts';
+import { removeTree } from '../../../workspaces/remove-tree.ts';
 import type { Enclosure } from '../../../workspaces/worktree.ts';
 import { openBoard } from '../../board.ts';
 import type { DaemonContext } from '../context.ts';
-import { Attendant } from './attendant.ts';
+import { TaskAttendant } from './attendant.ts';
 import type { Result, Turn } from './turn.ts';
 
 /** Where the agent works. `leave` follows each `enter` once the agent is dead, and says if a person must look. */
@@ -32,6 +35,8 @@ type Memory = Pick<TurnRequest, 'resume' | 'forkFrom'>;
 // An agent that has lived this long has its message, though it may not have said a word.
 const SURELY_HEARD_MS = 10_000;
 const FORGOTTEN = "This session's earlier conversation is no longer on this machine, so it starts afresh.";
+const FORKED = `You are a fork of the conversation so far, which goes on by itself elsewhere. Do only what the newest message asks.
+If you were forked in the middle of a turn, your files lack what that turn had changed.`;
 
 export function rigFor(
   { store, owner, emit }: DaemonContext,
@@ -46,23 +51,29 @@ export function rigFor(
 export async function converse(turn: Turn, rig: Rig, place: Place, memory = memoryOf(turn)): Promise<Result> {
   const { context, run, session } = turn;
   const board = await boardOf(turn);
-  const attendant = new Attendant(turn, rig, board);
+  const attendant = new TaskAttendant(turn, rig, board);
   const ran = await say(turn, rig, place, memory, attendant).finally(async () => {
-    await attendant.close();
+    await attendant.desk.close();
     await board?.close();
   });
   if (ran.cutShort?.kind === 'unstoppable') return { outcome: ran.cutShort };
   const trouble = await place.leave();
   if (!trouble && !ran.cutShort && ran.run.result.fault?.kind === 'session-lost' && memory.resume) {
+    // A fork's first turn may have been cut short before the agent had written its copy.
+    const origin = memory.forkFrom ? undefined : originOf(turn);
+    if (origin) return converse(turn, rig, place, origin);
     noteInTranscript(context.store, run.id, FORGOTTEN);
     updateSession(context.store, session.id, { nativeId: null });
     return converse(turn, rig, { ...place, briefing: `${place.briefing}\n\n${FORGOTTEN}` }, {});
   }
   const outcome = judge(rig, ran, attendant.ending);
   if (outcome.kind === 'agent-failed') attendant.raiseBlock();
+  await attendant.close();
+  if (outcome.kind === 'done' && originOf(turn)) await removeTree(originDirectory(context.store, session.id));
   // A process that we sent away after its turn has no exit code of its own.
   const exitCode = ran.cutShort || (ran.run.spoke && ran.run.exit.code !== 0) ? null : ran.run.exit.code;
-  return { outcome: outcome.kind === 'run-cancelled' ? outcome : (trouble ?? outcome), exitCode };
+  const reported = attendant.ending !== undefined;
+  return { outcome: outcome.kind === 'run-cancelled' ? outcome : (trouble ?? outcome), exitCode, reported };
 }
 
 /** The session's board, unless the config names another by now. A token is for the configured board alone. */
@@ -72,15 +83,18 @@ async function boardOf({ context: { store }, session, site }: Turn): Promise<Boa
   await board?.close();
 }
 
-function memoryOf({ context: { store }, session, site }: Turn): Memory {
-  const { name, can } = site.agent;
-  if (session.nativeId !== null) return can.resume && session.backend === name ? { resume: session.nativeId } : {};
-  const source = session.forkOf === null ? undefined : readSession(store, session.forkOf);
-  if (!source?.nativeId || source.backend !== name) return {};
-  return { resume: source.nativeId, forkFrom: sessionDirectory(store, source.id) };
+function memoryOf(turn: Turn): Memory {
+  const { session, site } = turn;
+  if (session.nativeId === null) return originOf(turn) ?? {};
+  return site.agent.can.resume && session.backend === site.agent.name ? { resume: session.nativeId } : {};
 }
 
-async function say(turn: Turn, rig: Rig, place: Place, memory: Memory, attendant: Attendant): Promise<Ran> {
+function originOf({ context: { store }, session }: Turn): Memory | undefined {
+  const forkFrom = originDirectory(store, session.id);
+  return session.forkPoint && existsSync(forkFrom) ? { resume: session.forkPoint.nativeId, forkFrom } : undefined;
+}
+
+async function say(turn: Turn, rig: Rig, place: Place, memory: Memory, attendant: TaskAttendant): Promise<Ran> {
   const { context, run, session, site, steering } = turn;
   const { store } = context;
   const { config, agent } = site;
@@ -105,7 +119,8 @@ async function say(turn: Turn, rig: Rig, place: Place, memory: Memory, attendant
     else if (event.type === 'turn-ended') steering.shut();
   }
 
-  const briefing = `${briefingFor({ store, config, scope: session, sessionId: session.id })}\n\n${place.briefing}`;
+  const general = briefingFor({ store, config, scope: session, sessionId: session.id });
+  const briefing = [general, place.briefing, memory.forkFrom && FORKED].filter(Boolean).join('\n\n');
   const request = {
     ...memory,
     briefing,
@@ -132,7 +147,7 @@ async function say(turn: Turn, rig: Rig, place: Place, memory: Memory, attendant
 }
 
 /** What the agent reported outranks how its turn ended, but not a cancel, a question or a usage limit. */
-function judge(rig: Rig, ran: Ran, reported: Attendant['ending']): Outcome {
+function judge(rig: Rig, ran: Ran, reported: TaskAttendant['ending']): Outcome {
   const own = ownOutcome(rig, ran);
   if (!reported || ['run-cancelled', 'needs-input', 'usage-limit'].includes(own.kind)) return own;
   if (reported.kind === 'done')

@@ -1,34 +1,29 @@
 import type { LaunchSettings } from '../../../runs/launch.ts';
 import { endRun, noteWaiting } from '../../../runs/queue/states.ts';
-import type { Session } from '../../../runs/sessions/records.ts';
 import type { Lock } from '../../../store/lock.ts';
 import { keepAwake } from '../../../worker/keep-awake.ts';
 import type { DaemonContext } from '../context.ts';
 import type { Jobs } from '../jobs.ts';
 import { Profiles } from './profiles.ts';
+import { type Likeness, likenessOf, Rests, type Traits } from './rests.ts';
 import { Steering } from './steering.ts';
-import type { Rest } from './turn.ts';
 
 interface Queued {
   id: string;
   sessionId: string;
   delivery: 'steer' | 'queue';
   waiting: string | null;
+  createdAt: string;
   /** The settings of the live parent that waits for it. */
   lender: string | null;
 }
 
-interface Head extends Pick<Session, 'agent' | 'board' | 'project' | 'workspace' | 'branch'> {
-  launch: string;
-}
+type Head = Omit<Traits, 'launch'> & { launch: string };
 
-/** What a run shares with the others that a usage limit, or a lack of checkouts, would hold up. */
-type Likeness = Record<Rest['about'], string>;
-
-const QUEUED = `SELECT id, sessionId, delivery, waiting,
+const QUEUED = `SELECT id, sessionId, delivery, waiting, createdAt,
     (SELECT launch FROM runs p WHERE r.waiter NOT NULL AND p.id = r.parentRunId AND p.status = 'running') AS lender
   FROM runs r INDEXED BY runs_queued WHERE status = 'queued' AND kind = 'agent' ORDER BY rowid`;
-const HEAD = 'SELECT agent, board, project, workspace, branch, launch FROM sessions WHERE id = ?';
+const HEAD = 'SELECT agent, model, board, project, repository, workspace, branch, launch FROM sessions WHERE id = ?';
 
 /** Agents' turns: one at a time in a session, in the order in which they came. */
 export class TurnLane {
@@ -37,7 +32,7 @@ export class TurnLane {
   readonly #profiles: Profiles;
   /** By session. A session whose work is being saved has a turn that takes no messages. */
   readonly #live = new Map<string, { id: string; steering?: Steering; counted: boolean }>();
-  readonly #rests = new Map<string, Rest>();
+  readonly #rests = new Rests();
   #retries = 0;
   #salvaged = false;
   #allowSleep: (() => void) | undefined;
@@ -51,8 +46,8 @@ export class TurnLane {
   fill(): void {
     const { store } = this.#context;
     if (!this.#salvaged) this.#salvage();
-    for (const [key, rest] of this.#rests) if (rest.isOver()) this.#rests.delete(key);
-    const queued = store.all<Queued>(QUEUED);
+    this.#rests.drop((rest) => rest.isOver());
+    const queued = this.#rests.inTurn(store.all<Queued>(QUEUED));
     // A parent that waits for the last message of a queue waits for all of it.
     const lenders = new Map(queued.flatMap(({ sessionId, lender }) => (lender ? [[sessionId, lender]] : [])));
     const heads = new Set<string>();
@@ -74,11 +69,11 @@ export class TurnLane {
   retry(): void {
     this.#retries++;
     this.#profiles.forgetFailures();
-    for (const [key, rest] of this.#rests) if (rest.about === 'checkout') this.#rests.delete(key);
+    this.#rests.drop(({ about }) => about === 'checkout');
   }
 
   msUntilDue(): number {
-    return Math.max(1, Math.min(...[...this.#rests.values()].map(({ until }) => until - Date.now())));
+    return this.#rests.msUntilDue();
   }
 
   close(): void {
@@ -98,7 +93,7 @@ export class TurnLane {
     const needs = this.#needsOf(run);
     if (!needs) return undefined;
     const { profile, parallel, likeness } = needs;
-    const rest = this.#rests.get(likeness.login) ?? this.#rests.get(likeness.checkout);
+    const rest = this.#rests.holding(likeness, run.createdAt);
     if (rest) return rest.waiting;
     // A parent that waits has a place among the jobs, and lends it with its lock.
     const counted = lender === undefined;
@@ -116,10 +111,9 @@ export class TurnLane {
     const { store, config, dispatch } = this.#context;
     const head = store.get<Head>(HEAD, sessionId);
     try {
-      const { agent, board, project, workspace, branch, launch } = head as Head;
-      const { profile = config.profile, provider, parallel } = JSON.parse(launch) as LaunchSettings;
-      const login = JSON.stringify([agent, profile, provider]);
-      return { profile, parallel, likeness: { login, checkout: JSON.stringify([board, project, workspace, branch]) } };
+      const launch = JSON.parse((head as Head).launch) as LaunchSettings;
+      const { profile = config.profile, parallel } = launch;
+      return { profile, parallel, likeness: likenessOf({ ...(head as Head), launch }, config) };
     } catch {
       endRun(store, id, { status: 'failed', detail: `The record of session ${sessionId} is missing or damaged.` });
       return void dispatch();
@@ -135,7 +129,7 @@ export class TurnLane {
       const { takeTurn } = await import('./turn.ts');
       const rest = await takeTurn(this.#context, id, steering, signal);
       // A checkout may have been given back while we were told that there is none.
-      if (rest && (rest.about === 'login' || retries === this.#retries)) this.#rests.set(likeness[rest.about], rest);
+      if (rest && (rest.about !== 'checkout' || retries === this.#retries)) this.#rests.add(rest, likeness, sessionId);
     };
     this.#jobs.start(id, work, () => {
       lock?.release();

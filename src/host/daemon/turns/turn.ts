@@ -1,17 +1,19 @@
-import { UserError } from '../../../errors.ts';
+import { enabledAgents } from '../../../agents/presets/choose.ts';
+import { loadConfig } from '../../../config/load.ts';
+import { EXIT, UserError } from '../../../errors.ts';
+import { GitError } from '../../../git/git.ts';
 import { begin, type Ending, endRun, noteWaiting, requeue } from '../../../runs/queue/states.ts';
 import { type Run, readRun } from '../../../runs/records.ts';
 import { readSession, type Session } from '../../../runs/sessions/records.ts';
 import { noteInTranscript } from '../../../runs/transcript.ts';
-import { localTime } from '../../../text/time.ts';
-import { diskProblem } from '../../../worker/disk.ts';
 import { outcomeOfError } from '../../../worker/error-outcome.ts';
-import type { Outcome } from '../../../worker/outcome.ts';
-import { limitOf, notePause, type Pausable, type Pause } from '../../../worker/pauses.ts';
+import { type Outcome, ruleOf } from '../../../worker/outcome.ts';
 import type { Site } from '../../../worker/shift.ts';
 import { withTimeLimit } from '../../../worker/time-limit.ts';
 import type { DaemonContext } from '../context.ts';
 import { flagsOf } from './flags.ts';
+import { Holds } from './holds.ts';
+import type { Rest } from './rests.ts';
 import type { Steering } from './steering.ts';
 import { inWorktree } from './worktree.ts';
 
@@ -33,18 +35,10 @@ export interface Turn {
 /** How a turn ended. After `done`, the outcome's reason is the agent's result. */
 export interface Result extends Pick<Ending, 'exitCode' | 'work'> {
   outcome: Outcome;
+  /** The agent itself reported this ending. */
+  reported?: boolean;
 }
 
-/** Why runs like this one should stay queued for a while. */
-export interface Rest {
-  about: 'login' | 'checkout';
-  waiting: string;
-  /** In epoch milliseconds. */
-  until: number;
-  isOver(): boolean;
-}
-
-const UNNAMED_LIMIT_MS = 1_800_000;
 const STATUSES: Partial<Record<Outcome['kind'], Ending['status']>> = {
   done: 'completed',
   'run-cancelled': 'cancelled',
@@ -58,24 +52,20 @@ export async function takeTurn(
   steering: Steering,
   stop: AbortSignal,
 ): Promise<Rest | undefined> {
-  const { store, paths } = context;
+  const { store } = context;
   const run = readRun(store, id) as Run;
   const session = readSession(store, run.sessionId ?? '') as Session;
   const sites = context.sitesFor(flagsOf(store, session));
+  const holds = new Holds(context, run, session);
   try {
-    let login: Pausable | undefined;
     const result = await (async (): Promise<Result | Rest> => {
       const site = await sites.open(session.repository, stop);
-      login = loginOf(context, site, session);
-      const limit = limitOf(login);
-      if (limit) return restFor(login, limit);
-      const obstacle = site.agent.missingLogin() ?? diskProblem([paths.state, ...sites.folders()]);
-      if (obstacle) throw new UserError(obstacle);
-      return work({ context, run, session, site, steering }, stop);
-    })().catch((error: unknown): Result => ({ outcome: stop.aborted ? stop.reason : outcomeOfError(error) }));
-    if ('outcome' in result) return await settle(context, id, steering, result, login);
-    noteWaiting(store, id, result.waiting);
-    return result;
+      return holds.before(site, sites.folders()) ?? work({ context, run, session, site, steering }, stop);
+    })().catch((error: unknown): Result => ({ outcome: stop.aborted ? stop.reason : blame(context, session, error) }));
+    if (!('outcome' in result)) noteWaiting(store, id, result.waiting);
+    const rest = 'outcome' in result ? await settle(context, id, steering, result, holds) : result;
+    if (rest) await holds.announce(rest);
+    return rest;
   } finally {
     await sites.close();
   }
@@ -84,7 +74,7 @@ export async function takeTurn(
 function work(parts: Omit<Turn, 'signal' | 'hold' | 'begin'>, stop: AbortSignal): Promise<Result | Rest> {
   const { context, run, session } = parts;
   function start(): void {
-    if (!begin(context.store, run.id, context.owner.id)) throw new UserError('It was cancelled.');
+    if (!begin(context.store, run.id, context.owner.id)) throw new UserError('It was cancelled.', EXIT.usage);
     context.emit({ type: 'notice', text: `Run ${run.id}: ${session.agent} starts in session ${session.id}` });
     context.dispatch();
   }
@@ -100,15 +90,14 @@ async function settle(
   { store }: DaemonContext,
   id: string,
   steering: Steering,
-  { outcome, ...facts }: Result,
-  login: Pausable | undefined,
+  { outcome: own, reported, ...facts }: Result,
+  holds: Holds,
 ): Promise<Rest | undefined> {
-  const later = outcome.kind === 'usage-limit' || outcome.kind === 'interrupted';
+  const outcome = reported && own.kind !== 'done' ? own : holds.weigh(own);
+  const rest = holds.after(outcome);
+  const later = ruleOf(outcome).pauses !== undefined || outcome.kind === 'interrupted';
   const status = STATUSES[outcome.kind] ?? 'failed';
   const joined = await steering.joined(!later && status !== 'cancelled');
-  if (login && outcome.kind === 'usage-limit') notePause(login, outcome);
-  const limit = login && outcome.kind === 'usage-limit' ? limitOf(login) : undefined;
-  const rest = login && limit && restFor(login, limit);
   if (later) {
     store.transaction(() => {
       for (const each of [id, ...joined]) requeue(store, each, rest?.waiting ?? null);
@@ -123,12 +112,21 @@ async function settle(
   return undefined;
 }
 
-function loginOf({ store, paths }: DaemonContext, { config, agent }: Site, { launch }: Session): Pausable {
-  const options = { provider: launch.provider, usageLimitWaitMs: UNNAMED_LIMIT_MS, fingerprint: '' };
-  return { store, paths, config, agent, options, team: { seat: 'daemon' } };
+/** A session whose own agent, base or settings are wrong fails by itself. Waiting would not mend that. */
+function blame(context: DaemonContext, session: Session, error: unknown): Outcome {
+  const outcome = outcomeOfError(error);
+  const isOwn =
+    (error instanceof UserError && error.exitCode === EXIT.usage) ||
+    (error instanceof GitError && error.kind === 'no-base') ||
+    lacksAgent(context, session);
+  return isOwn ? { ...outcome, kind: 'refused' } : outcome;
 }
 
-function restFor(login: Pausable, { until }: Pause): Rest {
-  const waiting = `${login.agent.name} is at its usage limit until ${localTime(new Date(until).toISOString())}`;
-  return { about: 'login', waiting, until, isOver: () => !limitOf(login) };
+function lacksAgent({ store, paths }: DaemonContext, { agent }: Session): boolean {
+  try {
+    return !enabledAgents(store, loadConfig(paths).config).some(({ name }) => name === agent);
+  } catch {
+    // A config that cannot be read is the machine's fault.
+    return false;
+  }
 }

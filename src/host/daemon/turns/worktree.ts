@@ -78,8 +78,9 @@ function benchFor(context: DaemonContext, site: Site, session: Session, { worktr
 /** Before the first turn: fixes the base, and starts the branch at the work that the session builds on. */
 async function startBranch({ context, session, site }: Turn, branch: string): Promise<void> {
   const { repository, base } = site.worktrees.settings;
-  if (session.base !== null && session.startsFrom === null) return;
-  const start = session.startsFrom && (await readRef(repository, `refs/heads/${session.startsFrom}`));
+  const forkedAt = session.nativeId === null ? session.forkPoint?.commit : undefined;
+  if (session.base !== null && session.startsFrom === null && !forkedAt) return;
+  const start = session.startsFrom ? await readRef(repository, `refs/heads/${session.startsFrom}`) : forkedAt;
   const ref = `refs/heads/${branch}`;
   if (start && !(await readRef(repository, ref))) await moveRef(repository, ref, '', start);
   updateSession(context.store, session.id, { base: session.base ?? base.name, startsFrom: null });
