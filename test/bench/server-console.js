@@ -61,6 +61,15 @@ export function timeConsole({ url, token, send, call, login }, rounds = 10) {
       await until(`runs/${id}`, ({ item }) => item.finishedAt);
       for (const args of [['machines'], ['runs'], ['logs', id], ['cancel', id], ['workspace', 'show', name, 'app']])
         await time(`vp console ${args[0]}`, () => vp(...args));
+      for (const args of [
+        ['start', '--agent', 'bench'],
+        ['send', id],
+      ]) {
+        await untilSign(() => time(`vp console ${args[0]}`, () => vp(...args, 'Work')));
+        const live = await until('runs?projectId=VP', ({ items }) => items.find(({ finishedAt }) => !finishedAt));
+        await untilSign(() => order(`POST /api/runs/${live.id}/cancel`));
+        await until(`runs/${live.id}`, ({ item }) => item.finishedAt);
+      }
     }
     signs.destroy();
     return [...times].map(([what, values]) => [`Console, ${what}: median`, median(values)]);

@@ -46,7 +46,7 @@ export async function consoleRig({ machine } = {}) {
     shop.g('fetch', '-q', 'origin');
     shop.g('reset', '-q', '--hard', 'origin/main');
     await shop.cli(['workspace', 'add']);
-    return { ...shop, daemon: () => daemons[daemons.push(shop.start(['daemon'])) - 1] };
+    return { ...shop, address: board, daemon: () => daemons[daemons.push(shop.start(['daemon'])) - 1] };
   }
 
   return {

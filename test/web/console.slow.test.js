@@ -3,6 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { consoleRig } from '../support/console.js';
+import { COMMIT_HELLO, gate } from '../support/mock-model.js';
+import { MOCK_KEY, realAgents } from '../support/real-agents.js';
 import { visit } from './visit.js';
 
 const MARKUP = '<img src=/x onerror="window.ran=1">';
@@ -62,6 +64,47 @@ test('a person starts a run on one machine, watches it, and hands its workspace 
   expect(readFileSync(join(second.repo, 'logo.bin'))).toEqual(bytes);
   expect([second.g('log', '--format=%s'), first.g('status', '-s')]).toEqual(['Work\nStart', '']);
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
+});
+
+test.for(['claude', 'codex'])('the real %s is started, answered and steered from the page', async (name) => {
+  const { server, runner, online, until } = await consoleRig();
+  const machine = await runner();
+  const { mock, config } = await realAgents(machine, [name]);
+  const [vendor, path] = name === 'claude' ? ['ANTHROPIC', ''] : ['OPENAI', '/v1'];
+  Object.assign(config.agents[name].env, { [`${vendor}_BASE_URL`]: mock.url + path, [`${vendor}_API_KEY`]: MOCK_KEY });
+  machine.configure({ ...config, board: machine.address });
+  const held = gate();
+  const recall = (history) => ({ say: `I heard ${history.match(/APRICOT|BANANA|CHERRY/g)?.at(-1)}.` });
+  const question = { vp: 'ask', input: { text: 'Which fruit?' } };
+  mock.play([question, { shell: COMMIT_HELLO }, { shell: 'true', hold: held }, recall, recall]);
+  machine.daemon();
+  await online();
+  const { page, press, sees } = await visit(server.link);
+  const sheet = page.getByRole('dialog');
+
+  await page.goto(`${server.url}/#VP/runs/new`);
+  await page.getByLabel(/^Agent/).selectOption(name);
+  await page.getByLabel(/^Branch/).fill('fruit');
+  await page.getByLabel(/^Prompt/).fill('Think of an APRICOT');
+  await press('Start run');
+  await sheet.getByText('Which fruit?').first().waitFor();
+  const address = page.url();
+  await page.goto(`${server.url}/#VP`);
+  await page.getByRole('heading', { name: '1 in the inbox' }).waitFor();
+  await page.goto(address);
+  await sheet.getByLabel('Your reply').fill('A BANANA');
+  await page.keyboard.press('Control+Enter');
+  await held.reached;
+  expect(mock.heard()).toContain('A BANANA');
+  await page.getByLabel(/^Follow-up/).fill('Make it a CHERRY');
+  await press('Send');
+  await until('runs?projectId=VP', ({ items }) => items.filter(({ status }) => status === 'running').length === 2);
+  held.release();
+
+  await sheet.getByText('Completed', { exact: true }).waitFor();
+  await sees('I heard CHERRY.');
+  await sees('joined this turn: Make it a CHERRY');
+  expect([machine.g('log', '--format=%s', 'fruit'), mock.requests.length]).toEqual(['Add hello.txt\nStart', 4]);
 });
 
 test('on a phone, a queued run says why, and an order whose reply was lost is not given twice', async () => {

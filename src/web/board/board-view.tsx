@@ -9,6 +9,7 @@ import { api, type BoardCard } from '../data/api.ts';
 import { needsPerson, useCards } from '../data/cards.ts';
 import { useRoute } from '../data/live.ts';
 import { Frame, type View } from '../frame.tsx';
+import { useRequests } from '../inbox/requests.ts';
 import { Problem } from '../problem.tsx';
 import { Sheet } from '../sheet.tsx';
 import { Columns } from './columns.tsx';
@@ -26,6 +27,8 @@ export function BoardView(view: View): VNode {
   const [onlyMine, setOnlyMine] = useState(false);
   const { items: workers = [], automation } = crew.value ?? {};
   const waiting = cards?.filter(needsPerson) ?? [];
+  // A card that was parked with its question is among those that wait.
+  const requests = useRequests(project).value?.items.filter(({ status, taskKey }) => status !== 'parked' || !taskKey);
   const opened = cards?.find(({ key }) => key === place);
   const close = (): void => location.replace(`#${project.key}`);
   const automate = (verb: string) => () =>
@@ -60,7 +63,7 @@ export function BoardView(view: View): VNode {
         {cards && (
           <>
             <div class="overview">
-              <h1>{headline(cards, waiting)}</h1>
+              <h1>{headline(cards, waiting, requests?.length ?? 0)}</h1>
               <button type="button" aria-pressed={onlyMine} onClick={() => setOnlyMine(!onlyMine)}>
                 Needs me
               </button>
@@ -102,8 +105,7 @@ export function BoardView(view: View): VNode {
   );
 }
 
-function headline(cards: BoardCard[], waiting: BoardCard[]): string {
-  if (cards.length === 0) return 'Add a card to begin';
+function headline(cards: BoardCard[], waiting: BoardCard[], requests: number): string {
   const questions = waiting.filter(({ question }) => question).length;
   const toReview = waiting.filter(({ blockedReason }) => !blockedReason).length;
   const blocked = waiting.length - questions - toReview;
@@ -111,8 +113,9 @@ function headline(cards: BoardCard[], waiting: BoardCard[]): string {
     toReview && `${count(toReview, 'card')} to review`,
     questions && count(questions, 'question'),
     blocked && `${blocked} blocked`,
+    requests && `${requests} in the inbox`,
   ];
-  return parts.filter(Boolean).join(', ') || 'Nothing needs you';
+  return parts.filter(Boolean).join(', ') || (cards.length === 0 ? 'Add a card to begin' : 'Nothing needs you');
 }
 
 function matching(cards: BoardCard[], search: string): BoardCard[] {

@@ -136,7 +136,9 @@ function FollowUp({ run, machines, onRun }: { run: MachineRun; machines: Machine
             <input type="checkbox" name="allowDirty" /> Work on top of uncommitted changes
           </label>
         )}
-        <small role="status">{isSent && !text && 'Sent. The agent gets it now, or when its turn ends.'}</small>
+        <small role="status">
+          {isSent && isLive(run) && !text && 'Sent. The agent gets it now, or when its turn ends.'}
+        </small>
       </div>
     </form>
   );
