@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { hostPath } from '../config/host-path.ts';
 import { codeOf, UserError } from '../errors.ts';
 
 export interface GitCall {
@@ -150,8 +150,7 @@ function environment(config: Record<string, string>, network = false): NodeJS.Pr
         [`GIT_CONFIG_VALUE_${index}`, value],
       ]),
     ),
-    // A relative entry would be looked up among the files of a checkout.
-    PATH: process.env.PATH?.split(':').filter(isAbsolute).join(':'),
+    PATH: hostPath(),
     GIT_CONFIG_COUNT: String(settings.length),
     GIT_TERMINAL_PROMPT: '0',
     GCM_INTERACTIVE: 'never',

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { SandboxKind } from '../config/config.ts';
-import { EXIT } from '../errors.ts';
+import { EXIT, UserError } from '../errors.ts';
 import { memory } from '../store/memory.ts';
 import { openBubblewrap } from './bubblewrap/open.ts';
 import { unconfined } from './none.ts';
@@ -88,5 +88,12 @@ async function openUnconfined({ config, agent }: SandboxRequest): Promise<Sandbo
 function findOverlay({ config, agent, overlay, repositoryRoot }: SandboxRequest): string | undefined {
   if (!overlay || !repositoryRoot || config.agents[agent.name]?.overlay === false) return undefined;
   const shared = join(repositoryRoot, '.vibepod/overlay');
-  return [join(shared, agent.name), shared].find((folder) => existsSync(join(folder, 'Dockerfile')));
+  const found = [join(shared, agent.name), shared].find((folder) => existsSync(join(folder, 'Dockerfile')));
+  // The whole folder goes to the build, and an agent may have made the link.
+  const isOutside = (path: string): boolean =>
+    ['', '..', '.git'].includes(relative(realpathSync(repositoryRoot), realpathSync(path)).split('/')[0] ?? '');
+  if (!found || ![found, join(found, 'Dockerfile')].some(isOutside)) return found;
+  throw new UserError(
+    `The overlay ${found} leads through a link out of the checkout. Copy it in, or pass --no-overlay.`,
+  );
 }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { hostPath } from '../config/host-path.ts';
 
 const INHIBITORS: Partial<Record<NodeJS.Platform, string[]>> = {
   linux: ['systemd-inhibit', '--what=idle:sleep', '--who=vp', '--why=An agent is working on a task'],
@@ -9,7 +10,8 @@ const INHIBITORS: Partial<Record<NodeJS.Platform, string[]>> = {
 export function keepAwake(): () => void {
   const [program, ...args] = INHIBITORS[process.platform] ?? [];
   if (!program) return () => {};
-  const { VP_BOARD_TOKEN: _, ...env } = process.env;
+  const { VP_BOARD_TOKEN: _, ...inherited } = process.env;
+  const env = { ...inherited, PATH: hostPath() };
   // `cat` lasts exactly as long as our end of its pipe.
   const inhibitor = spawn(program, [...args, 'cat'], { stdio: ['pipe', 'ignore', 'ignore'], detached: true, env });
   inhibitor.on('error', () => {}).unref();

@@ -1,10 +1,11 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { secretValues } from '../agents/secrets.ts';
 import type { Repository } from '../git/checkout.ts';
 import { git } from '../git/git.ts';
 import { digest } from '../text/digest.ts';
+import { readOwnFile, requireOwnFile } from './own-file.ts';
 import { NOTHING, type Provision } from './provided.ts';
 
 export interface Copies extends Provision {
@@ -12,7 +13,7 @@ export interface Copies extends Provision {
   secrets: string[];
 }
 
-/** The untracked files of the user's checkout that the `copy` patterns name. Git never follows a link out of it. */
+/** The untracked files of the user's checkout that the `copy` patterns name. A link out of it is refused. */
 export async function findCopies({ root, gitDir }: Repository, patterns: string[]): Promise<Copies> {
   if (patterns.length === 0 || root === gitDir) return { ...NOTHING, secrets: [] };
   // A pattern such as `**/.env` is not meant to reach into installed packages.
@@ -23,11 +24,12 @@ export async function findCopies({ root, gitDir }: Repository, patterns: string[
     return stats?.isFile() ? { name, mode: stats.mode, stamp: [stats.size, stats.mtimeMs] } : [];
   });
   const entries = files.map(({ name }) => name);
+  for (const name of entries) requireOwnFile(root, name);
   // A run must get the very values that are masked, even if the user edits the file meanwhile.
   const snapshots = new Map(
     files
       .filter(({ name }) => /^\.env\b|\.env$/.test(basename(name)))
-      .map(({ name, mode }) => [name, { bytes: readFileSync(join(root, name)), mode }]),
+      .map(({ name, mode }) => [name, { bytes: readOwnFile(root, name), mode }]),
   );
   const secrets = [...snapshots.values()].flatMap(({ bytes }) =>
     secretValues(parseEnv(bytes.toString()) as Record<string, string>),

@@ -9,12 +9,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { expandPath } from '../config/paths.ts';
 import type { Repository } from '../git/checkout.ts';
 import { LFS_FILTER, lfsStore } from '../git/lfs.ts';
 import { listRefs } from '../git/refs.ts';
 import { type GitSettings, objectFolders } from '../git/settings.ts';
+import { isWithin } from '../sandbox/paths.ts';
+import { readOwnFile } from './own-file.ts';
 
 /** What a run may know of the user's repository. */
 export interface RepositoryView {
@@ -75,10 +77,7 @@ export function writePrivateGit(
     config: configOf(view),
     'vp/fence': '',
     'objects/info/alternates': `${view.objectFolders[0]}\n`,
-    'info/exclude': [globalExcludes(view), join(repository.commonDir, 'info/exclude')]
-      .map(readIfThere)
-      .concat(Buffer.from(spared))
-      .join('\n'),
+    'info/exclude': [globalExcludes(view), readIfThere(join(repository.commonDir, 'info/exclude')), spared].join('\n'),
     'info/sparse-checkout': readIfThere(join(repository.gitDir, 'info/sparse-checkout')),
     shallow: readIfThere(join(repository.commonDir, 'shallow')),
   };
@@ -135,9 +134,12 @@ function configOf({ repository, settings }: RepositoryView): string {
     .join('');
 }
 
-function globalExcludes({ repository, settings }: RepositoryView): string {
+function globalExcludes({ repository, settings }: RepositoryView): Buffer | undefined {
+  const { root, commonDir } = repository;
   const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
-  return expandPath(settings.get('core.excludesfile') || usual, repository.root);
+  const path = expandPath(settings.get('core.excludesfile') || usual, root);
+  const isAmongFiles = isWithin(path, root) && !isWithin(path, commonDir) && existsSync(path);
+  return isAmongFiles ? readOwnFile(root, relative(root, path)) : readIfThere(path);
 }
 
 function readIfThere(path: string): Buffer | undefined {

@@ -1,8 +1,10 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { hostPath } from '../config/host-path.ts';
 import { UserError } from '../errors.ts';
 import { inside } from './inside.ts';
 import { changedSince } from './inventory.ts';
+import { copyOwnFile } from './own-file.ts';
 import { removeTree } from './remove-tree.ts';
 
 /** Files and folders to copy into a workspace. */
@@ -12,7 +14,7 @@ export interface Provision {
   from: string;
   /** Relative paths, none inside another. */
   entries: string[];
-  /** Copy what a link points at, not the link. */
+  /** The entries are files of a checkout. A link gives what it points at, if that is one too. */
   follow?: boolean;
   /** Entries that are written as they were read, whatever has become of them since. */
   snapshots?: Map<string, { bytes: Buffer; mode: number }>;
@@ -70,9 +72,10 @@ export class Provided {
       const target = inside(this.#root, entry, 'make');
       const snapshot = snapshots?.get(entry);
       if (target && snapshot) writeFileSync(target, snapshot.bytes, { mode: snapshot.mode, flag: 'wx' });
+      else if (target && follow) await copyOwnFile(from, entry, target);
       else if (target) byFolder.set(dirname(target), [...(byFolder.get(dirname(target)) ?? []), join(from, entry)]);
     }
-    for (const [folder, sources] of byFolder) await copy(sources, folder, follow);
+    for (const [folder, sources] of byFolder) await copy(sources, folder);
     this.adopt(key, wanted);
   }
 
@@ -118,12 +121,13 @@ export class Provided {
 }
 
 // cp shares blocks where the file system can, and is many times faster than copying from here.
-async function copy(sources: string[], folder: string, follow = false): Promise<void> {
+async function copy(sources: string[], folder: string): Promise<void> {
   const { execa } = await import('execa');
   const sharing = process.platform === 'linux' ? ['-a', '--reflink=auto'] : ['-a'];
-  const { failed, stderr } = await execa('cp', [...sharing, ...(follow ? ['-L'] : []), '--', ...sources, folder], {
+  const { failed, stderr } = await execa('cp', [...sharing, '--', ...sources, folder], {
     stdin: 'ignore',
     reject: false,
+    env: { PATH: hostPath() },
   });
   if (failed) throw new UserError(`Could not copy files into ${folder}: ${stderr.slice(0, 500)}`);
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
+import { hostPath } from '../config/host-path.ts';
 import { UserError } from '../errors.ts';
 
 const WHOLE = 'rm -rf -- "$@" 2>/dev/null || { for p; do [ -L "$p" ] || chmod -R u+rwX "$p"; done; rm -rf -- "$@"; }';
@@ -18,7 +19,7 @@ export function removeLargeTree(path: string): Promise<void> {
 async function remove(script: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const [code] = await once(
-    spawn('/bin/sh', ['-c', script, 'sh', ...paths], { stdio: 'ignore', detached: true }),
+    spawn('/bin/sh', ['-c', script, 'sh', ...paths], { stdio: 'ignore', detached: true, env: { PATH: hostPath() } }),
     'exit',
   );
   if (code !== 0) throw new UserError(`Could not remove ${paths[0]}. Check who owns it and the folder that it is in.`);

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { hostPath } from '../config/host-path.ts';
 import { UserError } from '../errors.ts';
 import { acquireLock } from '../store/lock.ts';
 import { Provided, type Provision } from './provided.ts';
@@ -90,7 +91,7 @@ async function removeFilesHolding(secrets: string[], paths: string[]): Promise<s
   const grep = await execa('grep', ['-rlF', '--null', '-D', 'skip', '-f', '-', '--', ...paths], {
     input,
     reject: false,
-    env: { LC_ALL: 'C' },
+    env: { LC_ALL: 'C', PATH: hostPath() },
   });
   if (grep.exitCode !== 0 && grep.exitCode !== 1) {
     throw new UserError(`Could not check the result of setup for secrets: ${grep.stderr.slice(0, 500)}`);

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { execa } from 'execa';
+import { hostPath } from '../../config/host-path.ts';
 import { findProgram } from '../../sandbox/programs.ts';
 import { headOf } from '../../sandbox/toolchains/files.ts';
 
@@ -7,7 +8,7 @@ const SWITCHES = { 'kernel.unprivileged_userns_clone': 1, 'user.max_user_namespa
 
 /** The kernel setting that keeps bubblewrap from starting, with its fix, if one does. */
 export async function namespaceProblem(): Promise<string | undefined> {
-  const bwrap = findProgram('bwrap', `${process.env.PATH}:/usr/bin:/bin`);
+  const bwrap = findProgram('bwrap', `${hostPath()}:/usr/bin:/bin`);
   const cause = bwrap && restriction(realpathSync(bwrap));
   if (!bwrap || !cause) return undefined;
   // A profile may have lifted the restriction for bwrap already.

@@ -2,6 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
+import { hostPath } from '../../config/host-path.ts';
 import { ownAccount } from '../account.ts';
 import { type Child, type ChildRequest, failureOf, send, startOnTerminal, startPiped } from '../child.ts';
 import { admit, entryArguments, greeted, shellWord } from '../entry.ts';
@@ -111,7 +112,7 @@ export class Bubblewrap implements Sandbox {
   }
 
   #script(): string {
-    const script = findProgram('script', this.view().variables.PATH);
+    const script = findProgram('script', hostPath(this.view().variables.PATH));
     if (script) return script;
     throw new SandboxError(`A terminal in bubblewrap needs the program script. Run: ${installLine('util-linux')}`);
   }

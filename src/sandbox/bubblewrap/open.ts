@@ -1,4 +1,5 @@
 import { accessSync, constants } from 'node:fs';
+import { hostPath } from '../../config/host-path.ts';
 import { EXIT, messageOf } from '../../errors.ts';
 import { installLine } from '../install-line.ts';
 import { planner } from '../plan.ts';
@@ -22,7 +23,7 @@ export async function openBubblewrap(
       `bubblewrap cannot join the container network "${config.network}". Use --sandbox docker or --sandbox podman.`,
     );
   }
-  const tools = findTools(`${shell.path}:/usr/bin:/bin`, config.network === undefined);
+  const tools = findTools(`${hostPath(shell.path)}:/usr/bin:/bin`, config.network === undefined);
   const offLimits = [paths.config, paths.state, ...(repositoryRoot ? [repositoryRoot] : [])];
   const view = hostView({ shell, program: agent.program, offLimits });
   const sandbox = new Bubblewrap(tools, view, planner(config, paths));

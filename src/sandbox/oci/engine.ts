@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Config } from '../../config/config.ts';
+import { hostPath } from '../../config/host-path.ts';
 import { messageOf } from '../../errors.ts';
 import { hostEnvironment } from '../host-environment.ts';
 import { findProgram } from '../programs.ts';
@@ -24,11 +25,8 @@ const USUAL_PLACES = '/usr/local/bin:/usr/bin:/opt/homebrew/bin:/opt/podman/bin'
 const ANSWER_MS = 60_000;
 const KEPT_CHARACTERS = 1_000_000;
 
-export function findEngine(
-  kind: EngineKind,
-  config: Config,
-  path: string = process.env.PATH ?? '',
-): Engine | undefined {
+export function findEngine(kind: EngineKind, config: Config, given?: string): Engine | undefined {
+  const path = hostPath(given);
   const program = findProgram(kind, `${path}:${USUAL_PLACES}`);
   // Podman finds its helpers on PATH, some of them in sbin, which cron leaves out.
   return program ? { kind, program, env: { ...hostEnvironment(config), PATH: `${path}:/usr/sbin:/sbin` } } : undefined;

@@ -11,7 +11,7 @@ export async function runCommand(command: string, notice: Notice, config: Config
   const { event, text, task = '', project } = notice;
   const env = { ...hostEnvironment(config), VP_EVENT: event, VP_TEXT: text, VP_TASK_KEY: task, VP_PROJECT: project };
   // In a group of its own, so that the time limit ends its children too, and Ctrl+C does not.
-  const child = spawn('sh', ['-c', command], {
+  const child = spawn('/bin/sh', ['-c', command], {
     cwd: homedir(),
     env,
     detached: true,
