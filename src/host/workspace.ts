@@ -52,7 +52,7 @@ export async function actOnWorkspace(
   target: string | undefined,
   action: WorkspaceAction,
 ): Promise<ActionResult> {
-  const { config, store, signal } = context;
+  const { config, store } = context;
   let opened: Promise<Board> | undefined;
   async function board(): Promise<Board> {
     if (context.board) return context.board;
@@ -62,7 +62,7 @@ export async function actOnWorkspace(
   try {
     const { place, project } = await findTarget({ ...context, board }, target);
     const handoffs = async (): Promise<Handoffs> => openHandoffs(await board(), store, (await project()).id);
-    return await whileIdle(context, place, (copy) => perform(copy, action, handoffs, signal));
+    return await whileIdle(context, place, (copy) => perform(context, copy, action, handoffs));
   } catch (error) {
     if (error instanceof UserError) return { ok: false, text: error.message };
     throw error;
@@ -102,16 +102,16 @@ async function whileIdle(
 }
 
 async function perform(
+  { signal, confinedTo }: ActionContext,
   copy: WorkingCopy,
   { kind, message, handoff }: WorkspaceAction,
   handoffs: () => Promise<Handoffs>,
-  signal: AbortSignal | undefined,
 ): Promise<ActionResult> {
   if (kind === 'receive') return receive(copy, await handoffs(), handoff, signal);
   const actions = {
     show: () => show(copy),
     stash: () => stash(copy, message),
-    commit: () => commit(copy, message),
+    commit: () => commit(copy, message, confinedTo === undefined),
     reset: () => reset(copy, signal),
     handoff: async () => handOff(copy, await handoffs(), signal),
   };

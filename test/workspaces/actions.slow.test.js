@@ -1,6 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { findRepository } from '../../src/git/checkout.ts';
+import { readChanges } from '../../src/workspaces/actions/changes.ts';
+import { openWorkingCopy } from '../../src/workspaces/actions/working-copy.ts';
 import { ADD_ONE, checkout } from '../support/checkout.js';
 import { sandboxed } from '../support/sandboxes.js';
 import { scratch } from '../support/scratch.js';
@@ -110,6 +113,9 @@ test('what cannot be read is never clean, and what would hang git or configure i
     ['mkdir closed; echo work > closed/a; chmod 0 closed', 'chmod 700 closed; rm -r closed', /Could not read .*closed/],
     ['mkfifo .gitignore', 'rm .gitignore', /.gitignore is a pipe/],
     ['mkdir -p x/.git; mkfifo x/.git/HEAD', 'rm -r x', /HEAD is a pipe/],
+    ['git init -q x; mkfifo x/.git/refs/heads/main', 'rm -r x', /main is a pipe/],
+    ['git config core.sshCommand "ssh -F $PWD/ssh"', 'git config --unset core.sshCommand', /sshcommand names a file/],
+    ["git config credential.helper '!~/src/app/x'", 'git config --unset credential.helper', /helper names a file/],
     ['git config include.path ../settings', 'git config --unset include.path', /config is read from \S+settings/],
     ['cp .git/index ../index; echo broken > .git/index', 'mv ../index .git', /Could not read/],
   ];
@@ -123,6 +129,43 @@ test('what cannot be read is never clean, and what would hang git or configure i
   }
   here.sh(`git clone -q --bare . inner.git; git remote set-url origin inner.git`);
   expect((await here.act('handoff')).stderr).toContain('whose hooks an agent could write');
+});
+
+test('a nested repository that makes git wait on a pipe is given up on, and the index is not left locked', async () => {
+  const here = await registered();
+  here.sh(`git init -q -b main x; mkfifo pipe; ln -s $PWD/pipe x/.git/refs/heads/main
+    git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),x`);
+  const copy = await openWorkingCopy({ repository: await findRepository(here.repo) });
+
+  await expect(readChanges(copy, 300)).rejects.toThrow(/may hold changes. Git did not finish in 0.3 s/);
+  expect(existsSync(join(here.repo, '.git/index.lock'))).toBe(false);
+});
+
+test('commit signs as the config asks, and names the hooks that it did not run', async () => {
+  const here = await registered();
+  here.put('.hooks/pre-commit', `#!/bin/sh\ntouch ${here.root}/ran\n`, 0o755);
+  here.put('.git/sign', '#!/bin/sh\ncat > /dev/null; exit 1', 0o755);
+  here.sh('git config core.hooksPath .hooks; git config commit.gpgSign true; git config gpg.program $PWD/.git/sign');
+
+  expect((await here.act('commit', '-m', 'Work')).stderr).toMatch(/Nothing was committed.*failed to sign/s);
+  const signer = String.raw`cat > /dev/null; printf '\n[GNUPG:] SIG_CREATED \n' >&2; echo SIGNATURE`;
+  here.put('.git/sign', `#!/bin/sh\n${signer}`);
+  expect(await here.must('commit', '-m', 'Work')).toContain('No hook ran (pre-commit)');
+
+  expect(here.g('cat-file', 'commit', 'HEAD')).toContain('gpgsig SIGNATURE');
+  expect([here.g('log', '--format=%s'), existsSync(join(here.root, 'ran'))]).toEqual(['Work\nStart', false]);
+});
+
+test("a hand-off's deletion outside a sparse checkout arrives, and a detached HEAD's commits are kept", async () => {
+  const here = await registered({ 'in/a': 'a\n', 'out/b': 'b\n', 'out/c': 'c\n' });
+  here.sh('git switch -qc fix; rm out/b; echo more >> out/c');
+  await here.must('handoff');
+  here.sh('git sparse-checkout set in; git switch -q --detach; git commit -qm Loose --allow-empty');
+
+  here.sh(commandIn(await here.must('receive')).replace('switch -c', 'branch'));
+
+  expect(here.status()).toEqual(['## fix...origin/fix', ' D out/b', ' M out/c']);
+  expect(here.g('log', '--branches', '--format=%s')).toContain('Loose');
 });
 
 test('a program that the config names by a relative path is not looked for among the files', async () => {

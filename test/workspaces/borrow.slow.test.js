@@ -1,12 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ENGINES } from '../support/sandboxes.js';
 import { atCheckout } from '../support/travellers.js';
 import { commit, office, script } from '../tasks/office.js';
 
 /** An office whose project has `count` clones of one origin, named app and app-2. */
 async function lender(count = 1, options = {}) {
   const shop = await office(options);
+  if (options.ordinaryUser) execFileSync('chown', ['-R', '--reference', shop.repo, join(shop.home, '.local')]);
   const origin = join(shop.root, 'app.git');
   shop.git(shop.root, 'clone', '-q', '--bare', shop.repo, origin);
   shop.g('remote', 'add', 'origin', origin);
@@ -58,7 +61,10 @@ test("a run gets its branch from origin's copy, the named base or the default, w
     ['Start'],
   ]);
   expect(await run('true', '--base', 'missing')).toMatchObject(failure(/"missing" is not a branch/));
-  expect([app.status(), app.g('config', '--list').includes('planted')]).toEqual([['## theirs'], false]);
+  expect([app.status(), app.g('config', '--list').includes('planted')]).toEqual([
+    ['## theirs...origin/theirs [ahead 1]'],
+    false,
+  ]);
 });
 
 test('a dirty checkout is refused with its files named, unless --allow-dirty, which the transcript records', async () => {
@@ -162,4 +168,53 @@ test("the commits of a run whose daemon was killed reach the branch before the n
   await run(commit('two'), '--branch', 'fix');
 
   expect(checkouts[0].g('log', '--format=%s')).toBe('Add two\nAdd one\nStart');
+});
+
+test.for([...ENGINES.map((kind) => ({ kind })), { kind: 'podman', ordinaryUser: true }])(
+  "a checkout with a submodule is lent in a container, and its files stay its owner's: %o",
+  async (way) => {
+    const { shop, checkouts, run } = await lender(1, way);
+    const [app] = checkouts;
+    app.sh(`git -c protocol.file.allow=always submodule -q add ${shop.repository('library')} library
+      git commit -qm Library; git push -q origin main`);
+
+    const work = `git config vp.planted yes; git -C library log --format=%s; ${commit('one')}; echo two > two`;
+    expect(await run(work, '--branch', 'fix')).toMatchObject({ status: 'completed', result: 'Start' });
+
+    expect([app.g('log', '--format=%s'), app.status()]).toEqual(['Add one\nLibrary\nStart', ['## fix', '?? two']]);
+    expect([app.g('config', '--list').includes('planted'), app.sh('find . ! -user "$(id -u)"')]).toEqual([false, '']);
+    await app.must('handoff');
+  },
+);
+
+test("a detached HEAD's commits get a ref before a run switches away, and origin's branch is tracked", async () => {
+  const { checkouts, run, logOf, advance } = await lender();
+  const [app] = checkouts;
+  advance('theirs', 'Theirs', 'main');
+  app.sh('git switch -q --detach; git commit -qm Loose --allow-empty');
+
+  const log = await logOf(await run('true', '--branch', 'theirs'));
+
+  expect(app.g('log', '-1', '--format=%s', /Saved 1 commit as (\S+)\./.exec(log)[1])).toBe('Loose');
+  expect(app.status()).toEqual(['## theirs...origin/theirs']);
+});
+
+test('a submodule that an agent forged is not read as one of the checkout', async () => {
+  const { shop, checkouts, run } = await lender();
+  const [app] = checkouts;
+  app.sh(`git -c protocol.file.allow=always submodule -q add ${shop.repository('library')} library
+    git commit -qm Library; git push -q origin main`);
+  const other = shop.repository('other', { 'PRIVATE-NAME': '' });
+  await run(
+    `mkdir m fake; echo gitdir: ../fake > m/.git; git rev-parse HEAD > fake/HEAD; ln -s ${other}/.git/index fake/index; ` +
+      `echo ${app.repo}/.git/modules/library > fake/commondir; ` +
+      'git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),m; git commit -qm Forged',
+    '--branch',
+    'fix',
+  );
+
+  const { result } = await run('grep -rl PRIVATE-NAME /vp/git; echo Looked', '--allow-dirty');
+
+  expect(result).toBe('Looked');
+  expect(await app.must('show')).toContain('m (a submodule with its own .git, not looked into)');
 });

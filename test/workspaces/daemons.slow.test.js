@@ -40,4 +40,8 @@ test("an agent's work goes from one daemon to another byte for byte, past a fail
   expect((await result(await order(sender, 'show'))).text).toContain('is on fix, with nothing uncommitted');
   expect((await ended(await start({ machine: receiver, allowDirty: true }))).status).toBe('completed');
   expect(away.g('log', '--format=%s', 'fix')).toBe('Finished\nCommitted\nFiles\nStart');
+
+  away.sh('echo more > more; git config commit.gpgSign true; git config gpg.program false');
+  const commit = { machine: receiver, workspace: 'app', action: 'commit', message: 'More' };
+  expect((await result(await post('workspace-actions', commit))).text).toMatch(/^Committed.*\nIt is not signed/);
 });

@@ -116,7 +116,7 @@ test('a kill before any step of a hand-off or of its receiving loses nothing', {
     const sender = await killed(here, ['handoff'], step);
     if ((await handoffs()).length === 0) expect(here.files(), `step ${step}`).toEqual(work);
     if (sender) await here.must('handoff');
-    expect([here.status(), (await handoffs()).length], `step ${step}`).toEqual([['## fix'], 1]);
+    expect([here.status(), (await handoffs()).length], `step ${step}`).toEqual([['## fix...origin/fix'], 1]);
     const receiver = await killed(away, ['receive'], step);
     if (receiver && (await away.act('receive')).code !== 0)
       for (const kind of ['reset', 'receive']) await away.must(kind);
@@ -153,7 +153,7 @@ test('a patch is merged with what origin has gained, and one that conflicts is w
   expect([code, file, away.status()]).toEqual([
     1,
     expect.stringMatching(/home\/app\.handoff-\w+\.patch$/),
-    ['## conflicts'],
+    ['## conflicts...origin/conflicts'],
   ]);
   away.sh(`${command} || true`);
   expect(away.files()).toEqual({ list: expect.stringMatching(/<<<.*\nuno\n===.*\none\n/), new: 'file new\n' });
@@ -251,7 +251,7 @@ test('Git LFS files travel, committed or not, and never to a server that the fil
   await away.must('receive');
 
   expect(away.files()).toMatchObject({ 'one.bin': 'file one\n', 'two.bin': 'file edited\n' });
-  expect([here.files()['two.bin'], here.status()]).toEqual(['file two\n', ['## fix']]);
+  expect([here.files()['two.bin'], here.status()]).toEqual(['file two\n', ['## fix...origin/fix']]);
 });
 
 test('a shallow, sparse clone receives files outside its cone, and hands them back', async () => {

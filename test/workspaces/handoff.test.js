@@ -15,7 +15,7 @@ test('work arrives on another machine byte for byte, and only then is the first 
 
   expect(away.files()).toEqual(work);
   expect(away.g('log', '--format=%s%d', '-1')).toBe('Committed (HEAD -> fix, origin/fix)');
-  expect([here.status(), here.files()['.env']]).toEqual([['## fix'], 'file SECRET=1\n']);
+  expect([here.status(), here.files()['.env']]).toEqual([['## fix...origin/fix'], 'file SECRET=1\n']);
   expect(here.g('rev-parse', 'HEAD')).toBe(there('rev-parse', 'fix'));
   const [{ id, files, receivedAt }] = await handoffs();
   expect([files, receivedAt]).toEqual([21, expect.any(String)]);

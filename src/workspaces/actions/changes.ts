@@ -24,17 +24,24 @@ export interface Change {
 export const PASSED_OVER = /Permission denied|could not open|unable to access|Ignoring path|File name too long/;
 
 const MOST_NAMED = 50;
+const LONGEST_READ_MS = 60_000;
 const NONE = '000000';
 const GITLINK = '160000';
 const STATUS = ['status', '--porcelain=v2', '-z', '--untracked-files=all', '--ignore-submodules=dirty', '--no-renames'];
 
 /** All that is not committed. It rejects if anything could not be read, so an empty list means clean. */
-export async function readChanges(copy: WorkingCopy): Promise<Change[]> {
+export async function readChanges(copy: WorkingCopy, limitMs = LONGEST_READ_MS): Promise<Change[]> {
+  // Git opens a nested repository's files, and links can make any of them a pipe.
+  const signal = AbortSignal.timeout(limitMs);
+  const limited = { ...copy, call: { ...copy.call, signal } };
   try {
-    const [own, inner] = await Promise.all([status(copy), inSubmodules(copy)]);
+    const [own, inner] = await Promise.all([status(limited), inSubmodules(limited)]);
     return [...own, ...inner.filter(({ path }) => !own.some((change) => change.path === path))];
   } catch (error) {
-    throw new UserError(`Could not read ${copy.repository.root}, so it may hold changes. ${messageOf(error)}`);
+    const why = signal.aborted
+      ? `Git did not finish in ${limitMs / 1000} s. Look for a pipe or a link in a nested repository, and remove it.`
+      : messageOf(error);
+    throw new UserError(`Could not read ${copy.repository.root}, so it may hold changes. ${why}`);
   }
 }
 
@@ -85,7 +92,7 @@ async function inSubmodules(copy: WorkingCopy): Promise<Change[]> {
   );
   for (const { path, view } of submodules) {
     const inner = await withSettings({ ...copy, repository: view.repository });
-    const changes = await status({ ...inner, call: { ...inner.call, env: copy.call.env } });
+    const changes = await status({ ...inner, call: { ...inner.call, env: copy.call.env, signal: copy.call.signal } });
     if (changes.length > 0) found.push(entry(path, 'a submodule'));
   }
   return found;

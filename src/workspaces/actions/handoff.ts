@@ -10,7 +10,14 @@ import { survey } from '../../git/survey.ts';
 import { memory } from '../../store/memory.ts';
 import { count } from '../../text/plain.ts';
 import { type Change, countFiles, readChanges } from './changes.ts';
-import { fetchFromOrigin, forNetwork, hasOrigin, requireUsualLfsServer, withoutAddresses } from './origin.ts';
+import {
+  fetchFromOrigin,
+  forNetwork,
+  hasOrigin,
+  requireUsualLfsServer,
+  trackOrigin,
+  withoutAddresses,
+} from './origin.ts';
 import { applyPatch, makePatch } from './patch.ts';
 import { withRawGit } from './raw-git.ts';
 import { readForReset, resetTo } from './reset.ts';
@@ -50,6 +57,7 @@ export async function handOff(copy: WorkingCopy, board: Handoffs, signal?: Abort
     `On the other machine: vp workspace receive --handoff ${stored.id}`,
   ];
 
+  await trackOrigin(copy, branch);
   const now = await readForReset(copy);
   if (now.head.branch !== branch || now.head.tip !== tip || (now.tree ?? tree) !== tree) {
     throw new UserError([...lines, `${name} changed meanwhile, so it was not reset. Hand it off again.`].join('\n'));

@@ -34,6 +34,13 @@ export async function fetchFromOrigin(copy: WorkingCopy, branch: string, signal?
   }
 }
 
+/** For a branch that origin has, so that `git pull` and `git push` work there. An upstream of the user's stays. */
+export async function trackOrigin({ repository: { gitDir }, settings }: WorkingCopy, branch: string): Promise<void> {
+  if (settings.has(`branch.${branch}.remote`) || settings.get('branch.autosetupmerge') === 'false') return;
+  // Git refuses in a clone of one branch, and the work is no worse off.
+  await git(['branch', '--quiet', `--set-upstream-to=${COPIES}/${branch}`, '--', branch], { gitDir }).catch(() => {});
+}
+
 /**
  * The repository as a fetch or push gets it: from its git directory, so that a credential helper or an SSH command
  * with a relative path finds none of the files. Only an origin that is itself a path needs the checkout.

@@ -5,12 +5,12 @@ import { REMOTE } from '../../git/clone.ts';
 import { type GitCall, git } from '../../git/git.ts';
 import { countAhead, readRef } from '../../git/refs.ts';
 import { count, oneLine } from '../../text/plain.ts';
-import { listChanges, readChanges } from './changes.ts';
-import { fetchFromOrigin } from './origin.ts';
+import { asInput, listChanges, readChanges } from './changes.ts';
+import { fetchFromOrigin, trackOrigin } from './origin.ts';
 import { applyPatch } from './patch.ts';
 import { withRawGit } from './raw-git.ts';
 import { howToApply, keepRejected } from './rejected.ts';
-import { howToGetBack } from './reset.ts';
+import { howToGetBack, saveDetachedCommits } from './reset.ts';
 import { keepUnderRef, snapshot } from './snapshot.ts';
 import { type Head, requireBranchName, settledHead, switchTo } from './switch.ts';
 import type { WorkingCopy } from './working-copy.ts';
@@ -42,8 +42,9 @@ export async function receive(
   const lines: string[] = [];
   let problem: string | undefined;
   if (changes.length === 0) {
-    lines.push(...(await saveLocalCommits(copy, branch, tip)));
+    lines.push(...(await saveLocalCommits(copy, branch, tip)), ...(await saveDetachedCommits(copy, head)));
     const switched = await switchTo(copy, head, { branch, tip });
+    await trackOrigin(switched, branch);
     problem = await withRawGit(switched, tip, (raw) => land(switched, raw, { handoff, patch, tip }));
     // Only a receive that was cut short may find its own work there.
   } else if (!isAt(head, handoff) || (await snapshot(copy, head, changes)) !== handoff.tree) {
@@ -107,6 +108,10 @@ async function land(
   const obstacle = findObstacle(copy.repository.root, rewrite);
   if (obstacle) return `${obstacle} is in the way, and git does not track what is in it.`;
   await rewriteFiles(copy.repository.root, rewrite, raw);
+  // Outside a sparse checkout's folders a file is absent anyway, and its deletion would not show.
+  const unseen = paths('DMT').filter((path) => hidden.has(path));
+  if (unseen.length > 0)
+    await git(['update-index', '--no-skip-worktree', '-z', '--stdin'], { ...copy.call, ...asInput(unseen) });
   return undefined;
 }
 

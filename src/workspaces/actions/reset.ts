@@ -84,6 +84,16 @@ export async function resetTo(copy: WorkingCopy, { head, changes, tree }: Readin
   }
 }
 
+/** Before a switch away from a detached HEAD, whose own commits no ref would hold afterwards. */
+export async function saveDetachedCommits(copy: WorkingCopy, { branch, tip }: Head): Promise<string[]> {
+  if (branch) return [];
+  const unheld = ['rev-list', '--count', tip, '--not', '--glob=refs/*', '--'];
+  const commits = Number(await git(unheld, { gitDir: copy.repository.gitDir }));
+  if (commits === 0) return [];
+  const ref = await keepUnderRef(copy, tip);
+  return [`${copy.name} had commits on no branch.`, ...howToGetBack(copy, ref, { commits, files: 0, moved: true })];
+}
+
 export function howToGetBack(
   { repository }: WorkingCopy,
   ref: string,

@@ -1,4 +1,5 @@
 import { git } from '../../git/git.ts';
+import { operationIn } from '../../git/holders.ts';
 import { visible } from '../../text/plain.ts';
 import { readHead } from '../checkout/head.ts';
 import { listChanges, readChanges } from './changes.ts';
@@ -13,7 +14,9 @@ const DIFF = ['diff-index', '--patch', '--no-color', '--no-ext-diff', '--no-text
 export async function show(copy: WorkingCopy): Promise<string> {
   const { name, repository, call } = copy;
   const [{ ref, tip }, changes] = await Promise.all([readHead(repository), readChanges(copy)]);
-  const heading = `${name} (${repository.root}) is on ${branchOf(ref) ?? `no branch, at ${tip.slice(0, 10)}`}`;
+  const operation = operationIn(repository.gitDir);
+  const where = `${branchOf(ref) ?? `no branch, at ${tip.slice(0, 10)}`}${operation ? `, in the middle of ${operation}` : ''}`;
+  const heading = `${name} (${repository.root}) is on ${where}`;
   if (changes.length === 0) return `${heading}, with nothing uncommitted.`;
 
   const tracked = changes.filter(({ code }) => code !== '??');

@@ -1,9 +1,12 @@
 // The one way in which host git is given files that an agent wrote.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, relative, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { hostPath } from '../../config/host-path.ts';
 import { expandPath } from '../../config/paths.ts';
 import { UserError } from '../../errors.ts';
 import { SEE_EVERY_CHANGE } from '../../git/check-out.ts';
@@ -38,9 +41,14 @@ export interface WorkingCopy extends Place {
 
 // What git opens by name as it walks, in a checkout or in something that looks like a repository.
 const OPENED = ['.git*', '.lfsconfig', 'HEAD', 'commondir', 'packed-refs', 'config'];
+// Those that it reads to their end, wherever they lead.
+const FOLLOWED = ['.lfsconfig', 'commondir', 'packed-refs'];
+// The settings that name a program which a fetch, a push or a signature runs.
+const PROGRAM =
+  /^(core\.(sshcommand|askpass|gitproxy)|credential\.(.+\.)?helper|remote\..+\.(upload|receive)pack|gpg\.(.+\.)?(program|defaultkeycommand)|lfs\..+\.(path|clean|smudge))$/;
 
 export async function openWorkingCopy(place: Place): Promise<WorkingCopy> {
-  await Promise.all([refuseEndlessFiles(place.repository.root), refuseIncludes(place.repository)]);
+  await Promise.all([refuseEndlessFiles(place.repository.root), refuseExposedConfig(place.repository)]);
   return withSettings(place);
 }
 
@@ -62,17 +70,37 @@ export async function withSettings(place: Place): Promise<WorkingCopy> {
 /** A pipe, or a link to a device, would keep git reading for ever. */
 async function refuseEndlessFiles(root: string): Promise<void> {
   const named = (names: string[]): string[] => ['(', ...names.flatMap((name) => ['-o', '-name', name]).slice(1), ')'];
-  const test = ['(', '-type', 'p', ...named(OPENED), '-o', '-type', 'l', ...named(['commondir', 'packed-refs']), ')'];
+  const pipes = ['-type', 'p', '(', ...named(OPENED), '-o', '-path', '*/.git/*', ')'];
+  const test = ['(', ...pipes, '-o', '-type', 'l', ...named(FOLLOWED), ')'];
   const walk = [root, '-name', '.git', '-samefile', `${root}/.git`, '-prune', '-o', ...test, '-print', '-quit'];
   // Its complaints are not needed: git reports a folder that is closed and not ignored.
-  const find = spawn('find', walk, { cwd: '/', stdio: ['ignore', 'pipe', 'ignore'] });
+  const find = spawn('find', walk, { cwd: '/', env: { PATH: hostPath() }, stdio: ['ignore', 'pipe', 'ignore'] });
   const [found] = await Promise.all([text(find.stdout), once(find, 'close')]);
   if (found) throw new UserError(`${visible(found.trim())} is a pipe or a link that would make git hang. Remove it.`);
 }
 
 /** Config can name programs, such as `core.sshCommand`, so none may come from the files. */
-async function refuseIncludes({ root, gitDir, commonDir }: Repository): Promise<void> {
-  const listing = await git(['config', '--list', '-z', '--show-origin'], { gitDir });
+async function refuseExposedConfig(repository: Repository): Promise<void> {
+  const listing = await git(['config', '--list', '-z', '--show-origin'], { gitDir: repository.gitDir });
+  refuseIncludes(repository, listing);
+  refusePrograms(repository, listing);
+}
+
+function refusePrograms({ root, commonDir }: Repository, listing: string): void {
+  const spellings = [root, ...['~', '$HOME'].map((home) => `${home}/${relative(homedir(), root)}`)];
+  const isExposed = (value: string): boolean =>
+    spellings.some((folder) => value.replaceAll(`${commonDir}/`, '').includes(`${folder}/`));
+  for (const [, key = '', value = ''] of listing.matchAll(/\0([^\0\n]+)\n([^\0]*)/g)) {
+    if (!PROGRAM.test(key) || !isExposed(value)) continue;
+    // The middle of a key may be a remote's address.
+    const setting = key.replace(/\..*\./, '.*.');
+    throw new UserError(
+      `Your git setting ${setting} names a file in ${root}, which an agent could write. Move it out.`,
+    );
+  }
+}
+
+function refuseIncludes({ root, gitDir, commonDir }: Repository, listing: string): void {
   const files = [...listing.matchAll(/file:([^\0]*)\0(?:include(?:if\.[^\n]*)?\.path\n([^\0]*))?/g)].flatMap(
     ([, origin = '', included]) => {
       const file = resolve(gitDir, origin);

@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
 import { findRepository, type Repository } from '../../git/checkout.ts';
 import { git } from '../../git/git.ts';
 import { readSettings } from '../../git/settings.ts';
@@ -7,6 +7,8 @@ import { emptyWorkTree } from '../empty-work-tree.ts';
 import { inside } from '../inside.ts';
 import { type Submodule, viewOf } from '../private-git.ts';
 import { readHead } from './head.ts';
+
+const LONGEST_POINTER = 4096;
 
 /**
  * The checkout's initialised submodules, at every depth. `foreign` has the `.git` entries of those whose
@@ -31,9 +33,9 @@ export async function ownSubmodules(
       const dotGit = inside(top.root, `${path}/.git`);
       const stats = dotGit && lstatSync(dotGit, { throwIfNoEntry: false });
       if (!dotGit || !stats || !(stats.isFile() || stats.isDirectory())) continue;
-      const clone = stats.isFile() ? await findRepository(join(top.root, path)) : undefined;
-      const isOurs = clone?.root === join(top.root, path) && clone.commonDir.startsWith(`${top.commonDir}/`);
-      if (!clone || !isOurs) {
+      const isOurs = stats.isFile() && stats.size < LONGEST_POINTER && pointsInto(dotGit, top.commonDir);
+      const clone = isOurs ? await findRepository(join(top.root, path)) : undefined;
+      if (clone?.root !== join(top.root, path)) {
         foreign.push(dotGit);
         continue;
       }
@@ -42,4 +44,13 @@ export async function ownSubmodules(
       await visit(clone, `${path}/`);
     }
   }
+}
+
+/** Asked before git is, which would read the config and index of whatever folder the pointer names. */
+function pointsInto(dotGit: string, commonDir: string): boolean {
+  const target = /^gitdir: ([^\0\r\n]+)[\r\n]*$/.exec(readFileSync(dotGit, 'utf8'))?.[1];
+  if (!target) return false;
+  // Not `resolve`, which would take `link/..` for the folder that the link is in.
+  const path = isAbsolute(target) ? target : `${dirname(dotGit)}/${target}`;
+  return existsSync(path) && realpathSync.native(path).startsWith(`${commonDir}/`);
 }

@@ -1,7 +1,8 @@
 import { UserError } from '../../errors.ts';
 import { findBase } from '../../git/base.ts';
 import { isAncestor, readRef } from '../../git/refs.ts';
-import { defaultBranch, fetchFromOrigin } from '../actions/origin.ts';
+import { defaultBranch, fetchFromOrigin, trackOrigin } from '../actions/origin.ts';
+import { saveDetachedCommits } from '../actions/reset.ts';
 import { type Head, requireBranchName, switchTo } from '../actions/switch.ts';
 import type { WorkingCopy } from '../actions/working-copy.ts';
 
@@ -38,8 +39,11 @@ export async function checkOutRunBranch(copy: WorkingCopy, head: Head, request: 
     );
     tip = (isBranch && (await fetched(name))) || (await findBase(repository, base)).commit;
   }
+  const saved = await saveDetachedCommits(copy, head);
+  if (saved.length > 0) onNotice(saved.join('\n'));
   await switchTo(copy, head, { branch, tip }).catch((error: Error) => {
     throw new UserError(`${repository.root} could not be switched to ${branch}, and is as it was. ${error.message}`);
   });
+  if (remote && !local) await trackOrigin(copy, branch);
   return tip;
 }
