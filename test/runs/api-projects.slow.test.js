@@ -32,6 +32,7 @@ test('a run has only the listed commands, and no flag that names the host or loo
   const helps = await run.ok(OPEN.map((command) => `vp ${command} --help`).join('\n'));
   const flags = helps.match(/(?<=^ {2}(-\w, )?)--[a-z-]+/gm);
   expect(flags).toContain('--message-file');
+  expect(helps).toContain('vp-watch: no-event');
   const hostly =
     /^--(repo|cwd|project|env|sandbox|network|profile|provider|ikwid|permissions|work\w+|board-url|.*-dir)$/;
   expect(flags.filter((flag) => hostly.test(flag))).toEqual([]);
