@@ -41,6 +41,7 @@ export interface FenceRecord extends Position {
 export type FenceRequest = Position & Pick<FenceRecord, 'purpose' | 'lent'> & { submodules: Submodule[] };
 
 const RECORD = 'record.json';
+const LOWERED = '.old';
 
 /** A private git directory for one run, which sees it in place of the user's repository. */
 export class Fence {
@@ -139,7 +140,11 @@ export class Fence {
 
   async lower(): Promise<void> {
     rmSync(join(this.folder, RECORD), { force: true });
-    await removeSmallTree(this.folder);
+    const bin = this.folder + LOWERED;
+    await removeSmallTree(bin);
+    if (existsSync(this.folder)) renameSync(this.folder, bin);
+    // While the next step waits for git. What is left goes with the next fence, or with `vp clean`.
+    setImmediate(() => removeSmallTree(bin).catch(() => {}));
   }
 
   /** Lowers the fence but keeps its private directory for a person, and says where. */

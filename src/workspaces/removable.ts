@@ -16,8 +16,7 @@ export async function reasonToKeep(
   repository: Repository,
   worktree: Registration,
 ): Promise<string | undefined> {
-  if (hasUnsavedRun(stateDirectory, worktree.path))
-    return "its last run is not saved yet; the next one will save it";
+  if (hasUnsavedRun(stateDirectory, worktree.path)) return 'its last run is not saved yet; the next one will save it';
   if (!worktree.complete || !existsSync(worktree.path)) return undefined;
   const tip = await readRef(repository, `refs/heads/${worktree.branch}`);
   if (!tip || !(await isOnItsBranch(worktree))) return `it is no longer on ${worktree.branch}`;

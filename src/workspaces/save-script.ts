@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import { type Confined, type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { oneLine } from '../text/plain.ts';
@@ -49,9 +50,11 @@ export async function checkFence(fence: Fence): Promise<void> {
 
 /** Starts the script's sandbox while the run works, so that saving does not wait for a container. It shares no process with the run. */
 export function standBy(fence: Fence): void {
+  // The run's own sandbox goes first.
+  const helper = nextTurn().then(() => startHelper(fence));
   waiting.set(
     fence,
-    startHelper(fence).catch(() => undefined),
+    helper.catch(() => undefined),
   );
 }
 

@@ -80,7 +80,7 @@ function openRequests(store: Store, scope: Scope | undefined): InboxRequest[] {
 function machinePauses(store: Store): PauseBrief[] {
   return storedPauses(store).map(({ login, reason, until }) => ({
     kind: login ? 'login' : 'worker',
-    what: login ? `${login.agent} in profile ${login.profile}` : 'a worker',
+    what: login ? `${login.agent} in profile ${login.profile}` : 'a worker or the daemon',
     reason,
     until: new Date(until).toISOString(),
   }));
