@@ -42,15 +42,24 @@ export async function chooseSandbox(request: SandboxRequest): Promise<Sandbox> {
   const kinds = config.sandbox === 'auto' ? automaticKinds(request, overlay) : [config.sandbox];
   const refusals: SandboxError[] = [];
   for (const kind of new Set(known ? [known.kind, ...kinds] : kinds)) {
+    // Said before a pull or a build is, which would otherwise come as a surprise.
+    const why = refusals[0] && kinds[0] === 'bubblewrap' ? [`Using ${kind}. ${refusals[0].message}`] : [];
+    const tell = (...more: string[]): void => {
+      for (const text of [...why.splice(0), ...more]) request.onNotice(text);
+    };
     try {
-      const { sandbox, proof } = await open(kind, request, {
-        shell,
-        overlay,
-        proof: kind === known?.kind ? known.proof : undefined,
-      });
+      const { sandbox, proof } = await open(
+        kind,
+        { ...request, onNotice: tell },
+        {
+          shell,
+          overlay,
+          proof: kind === known?.kind ? known.proof : undefined,
+        },
+      );
       const choice = { basis, kind, proof };
       if (JSON.stringify(choice) === JSON.stringify(last)) return sandbox;
-      if (refusals[0] && kinds[0] === 'bubblewrap') request.onNotice(`Using ${kind}. ${refusals[0].message}`);
+      tell();
       if (overlay && kind === 'bubblewrap') request.onNotice(`bubblewrap uses no image, so ${overlay} is ignored.`);
       if (!dryRun) saved.write(choice);
       return sandbox;

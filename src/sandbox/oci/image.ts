@@ -25,8 +25,9 @@ export async function pullImage(engine: Engine, name: string, request: SandboxRe
   const { stderr } = await ask(engine, ['pull', '--quiet', '--', withRegistry(name)], { signal, slow: true });
   const image = await findImage(engine, name, signal);
   if (image) return image;
+  const said = oneLine(stderr.slice(-600), 600).replace(/\.$/, '');
   throw new UserError(
-    `${engine.kind} could not pull ${name}: ${oneLine(stderr.slice(-600), 600)} Check the network, and agents.${agent.name}.image.`,
+    `${engine.kind} could not pull ${name}: ${said}. Check the network, and agents.${agent.name}.image.`,
   );
 }
 

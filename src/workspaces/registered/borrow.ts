@@ -64,7 +64,7 @@ export async function borrowWorkspace(request: BorrowRequest): Promise<Borrowed>
     const others = all.length > 0 ? `It has ${all.map(({ name }) => name).join(', ')}.` : 'Add one: vp workspace add';
     return { kind: 'refused', reason: `${scope.project} has no workspace${which} on this machine. ${others}` };
   }
-  if (branch === undefined) return firstFree(request, named);
+  if (branch === undefined || all.length === 1) return firstFree(request, named);
 
   // Two runs that chose at the same moment would start one branch in two checkouts.
   const name = `branch-${digest(scope.board, scope.project, branch)}`;
@@ -122,7 +122,7 @@ async function lend(request: BorrowRequest, workspace: Workspace, hold: Hold): P
   if (dirty && !isOwn && !allowDirty) {
     throw new UserError(
       `${path} has uncommitted changes:\n${listChanges(changes)}\n\n` +
-        'Commit or stash them first, or start the run again with --allow-dirty to work on top of them.',
+        'Commit or stash them, or pass --allow-dirty to build on them.',
     );
   }
   const patches = waitingPatches(store, path);

@@ -71,13 +71,12 @@ export class Checkouts {
 
   async #keepFresh(): Promise<void> {
     const { signal } = this.#closing;
-    await this.ready;
-    for (;;) {
+    for (let reading = this.ready; ; reading = this.read()) {
+      const began = performance.now();
+      await reading;
+      await new Latch().wait(Math.max(LEAST_REST_MS, REST_PER_LOOK * (performance.now() - began)), signal);
       await this.#doubted.wait(FRESH_MS, signal);
       if (signal.aborted) return;
-      const began = performance.now();
-      await this.read();
-      await new Latch().wait(Math.max(LEAST_REST_MS, REST_PER_LOOK * (performance.now() - began)), signal);
     }
   }
 }
