@@ -50,6 +50,20 @@ test('a run goes to the first machine with room, and until then says why it wait
   expect((await one({ workspaces: [checkout('app', { changed: 2 })] })).orders).toMatchObject([{ id: second.id }]);
 });
 
+test('runs on one branch go to one machine, and wait for it while it has their work', async () => {
+  const { machine, start, state } = await desk();
+  const [one, two] = [machine('one'), machine('two')];
+  for (const sync of [one, two]) await sync();
+  const [first, second] = [await start({ branch: 'fix' }), await start({ branch: 'fix' })];
+  expect([(await one()).orders.length, (await two()).orders]).toEqual([2, []]);
+
+  const runs = [first, second].map(({ id }) => ({ id, status: 'completed' }));
+  await one({ runs, workspaces: [checkout('app', { branch: 'fix', changed: 1 })], leaving: true });
+  const third = await start({ branch: 'fix' });
+  expect((await two()).orders).toEqual([]);
+  expect((await state(third)).detail).toContain('fix has work that is not pushed on one, which is offline');
+});
+
 test('however orders and replies are lost or repeated, each run is one order to one machine', async () => {
   const { machine, start, list, store } = await desk();
   const workspaces = ['a', 'b', 'c', 'd'].map((name) => checkout(name));

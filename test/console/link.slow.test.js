@@ -69,6 +69,29 @@ test("a dirty checkout is refused with its files, a worker's token is refused, a
   expect(JSON.stringify(server.store.all('SELECT * FROM machines'))).not.toContain('private');
 });
 
+test('a branch with commits that are not pushed waits for their machine, and is then continued', async () => {
+  const { runner, online, start, ended, reaches, get } = await consoleRig();
+  const [one, two] = [await runner(), await runner()];
+  const daemon = one.daemon();
+  const [{ name }] = await online();
+  await ended(await start({ branch: 'private-fix' }));
+  await ended(await start({ branch: 'other' }));
+  daemon.child.kill();
+  await daemon.done;
+  expect(JSON.stringify(await get('machines?projectId=VP'))).not.toContain('private-fix');
+  two.daemon();
+  await online();
+
+  const run = await start({ branch: 'private-fix' });
+  await ended(await start());
+  expect((await reaches(run, 'queued')).detail).toContain(`not pushed on ${name},`);
+
+  one.g('push', '-q', 'origin', 'private-fix');
+  one.daemon();
+  const { machine } = await ended(run);
+  expect((machine === name ? one : two).g('rev-list', '--count', 'private-fix')).toBe('3');
+});
+
 test('each order is carried out once, when every other reply is lost and the daemon is killed as it hears', async () => {
   const rig = await consoleRig();
   let [count, daemon] = [0];

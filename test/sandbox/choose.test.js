@@ -30,6 +30,14 @@ test('auto takes bubblewrap for a program on the host, and a container when the 
     notices: [expect.stringContaining('not found')],
   });
   expect(await choose({}, onlyInImage)).toMatchObject({ kind: 'podman', notices: [] });
+  const { notices } = await machine.choose({
+    ...{ config: AUTO, host: { env: noDocker(machine) }, request: { dryRun: true } },
+    agent: { program: 'absent', defaultImage: '127.0.0.1:1/agent' },
+  });
+  expect(notices).toEqual([
+    expect.stringMatching(/^Using podman\. .*not found/s),
+    expect.stringMatching(/^Would pull/),
+  ]);
 });
 
 test('with no sandbox installed, auto exits 3 with the line that installs one', async (context) => {

@@ -33,6 +33,8 @@ export interface Checkout {
   branch?: string;
   /** How many files have uncommitted changes. */
   changed?: number;
+  /** A digest of the name of each branch there with commits that no remote has. */
+  unpushed?: string[];
   /** Why its state could not be read. */
   problem?: string;
 }

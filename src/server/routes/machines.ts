@@ -18,6 +18,7 @@ const CHECKOUT = {
   busy: z.boolean(),
   branch: line,
   changed: optional(z.int().min(0)),
+  unpushed: optional(z.array(ID).max(1000)),
   problem: line,
 };
 const RUN = {

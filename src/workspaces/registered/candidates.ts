@@ -1,9 +1,12 @@
 import { git } from '../../git/git.ts';
-import { readRef } from '../../git/refs.ts';
+import { listRefs, readRef } from '../../git/refs.ts';
 import type { Store } from '../../store/store.ts';
 import { readHead } from '../checkout/head.ts';
 import { inspectWorkspace } from './inspect.ts';
 import { placeOf, type Workspace } from './records.ts';
+
+// With no remote, the whole history would be walked.
+const MOST_COMMITS = 2000;
 
 interface Standing {
   workspace: Workspace;
@@ -33,6 +36,18 @@ export async function candidatesFor(
   const rank = ({ hasBranch, isOnIt }: Standing): number => Number(hasBranch) + Number(isOnIt);
   const candidates = (pinning.length > 0 ? pinning : able).sort((a, b) => rank(b) - rank(a));
   return { candidates: candidates.map(({ workspace }) => workspace), pinned: pinning.length > 0 };
+}
+
+/** The branches whose newest commit no remote has. */
+export async function unpushedBranches(store: Store, workspace: Workspace): Promise<string[]> {
+  const { repository } = await placeOf(store, workspace);
+  const query = ['rev-list', `--max-count=${MOST_COMMITS}`, '--branches', '--not', '--remotes', '--'];
+  const [tips, listing] = await Promise.all([
+    listRefs(repository, ['refs/heads']),
+    git(query, { gitDir: repository.gitDir }),
+  ]);
+  const unpushed = new Set(listing.split('\n'));
+  return [...tips].flatMap(([ref, tip]) => (unpushed.has(tip) ? ref.replace('refs/heads/', '') : []));
 }
 
 async function standingOf(store: Store, workspace: Workspace, branch: string): Promise<Standing> {

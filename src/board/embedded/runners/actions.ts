@@ -31,7 +31,8 @@ export function orderAction(
   if (known) return readAction(store, id);
 
   requireWorkspace(machine, order.workspace);
-  if (order.action === 'commit' && !order.message) throw new BoardError('invalid', 'A commit needs a message.');
+  if (order.action === 'commit' && !order.message)
+    throw new BoardError('invalid', 'A commit needs a message. Give one with -m.');
   // By the time that it came back, its checkout might hold other work than the person saw.
   if (machine.status === 'offline')
     throw new BoardError('conflict', `${machine.name} is offline. Start \`vp daemon\` there, and try again.`);

@@ -1,8 +1,10 @@
 // A run for any machine stays on the board until one has room, so that it goes to whichever is free first.
+import { digest } from '../../../text/digest.ts';
 import type { Machine } from '../../runners/records.ts';
 
 export interface Wish {
   agent: string;
+  branch?: string;
   allowDirty?: boolean;
 }
 
@@ -19,7 +21,21 @@ export function shouldTake(
   return room(machine, true) > promised && able(others, agent).every((other) => room(other, allowDirty) === 0);
 }
 
-export function whyNotTaken(machines: Machine[], agent: string): string {
+/** The machines where a branch has work that is nowhere else. A run on it elsewhere would start a second history. */
+export function holdersOf(machines: Machine[], branch: string | undefined): Machine[] {
+  if (branch === undefined) return [];
+  const mark = digest(branch);
+  return machines.filter(({ workspaces }) =>
+    workspaces.some((at) => at.unpushed?.includes(mark) || (at.branch === branch && (at.busy || at.changed))),
+  );
+}
+
+export function whyNotTaken(machines: Machine[], { agent, branch }: Wish): string {
+  const holders = holdersOf(machines, branch);
+  if (holders.length > 0 && able(holders, agent).length === 0) {
+    const names = holders.map(({ name }) => name).join(' and ');
+    return `${branch} has work that is not pushed on ${names}, which is offline or lacks ${agent}. To run without that work, name a machine`;
+  }
   const workspaces = able(machines, agent).flatMap((machine) => machine.workspaces);
   if (workspaces.length === 0) return `No machine with ${agent} and a workspace is online`;
   const total = workspaces.length;

@@ -125,6 +125,6 @@ function explained(store: Store, rows: MachineRun[]): MachineRun[] {
     const own = all.find(({ id }) => id === run.machineId);
     if (own?.status === 'offline') return { ...run, detail: `${own.name} is offline` };
     if (run.runId) return run;
-    return { ...run, detail: own ? `Sent to ${own.name}` : whyNotTaken(all, run.agent) };
+    return { ...run, detail: own ? `Sent to ${own.name}` : whyNotTaken(all, run) };
   });
 }

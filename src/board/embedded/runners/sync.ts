@@ -4,7 +4,7 @@ import type { Order } from '../../runners/orders.ts';
 import { isLive } from '../../runners/records.ts';
 import { insert, timestamp, update } from '../rows.ts';
 import { listMachines, noteMachine, OFFLINE_SECONDS } from './machines.ts';
-import { shouldTake } from './placement.ts';
+import { holdersOf, shouldTake, type Wish } from './placement.ts';
 import { expireActions } from './silence.ts';
 
 // Ten prompts of the greatest length are a small reply. The machine comes back for the rest at once.
@@ -79,15 +79,30 @@ function assignRuns(store: Store, { projectId, machineId }: Seat): void {
   if (waiting.length === 0) return;
   const machines = listMachines(store, projectId);
   const machine = machines.find(({ id }) => id === machineId);
+  if (!machine) return;
   const others = machines.filter((other) => other !== machine);
   // A run may be reported as started before its workspace is as busy.
-  const free = machine?.workspaces.flatMap(({ name, busy }) => (busy ? [] : name));
+  const free = machine.workspaces.flatMap(({ name, busy }) => (busy ? [] : name));
   const given = `SELECT 1 FROM machine_runs WHERE projectId = ? AND machineId = ? AND finishedAt IS NULL
     AND iif(status = 'queued', fields ->> 'kind' = 'start', workspace IN (SELECT value FROM json_each(?)))`;
   let promised = store.all(given, projectId, machineId, JSON.stringify(free)).length;
+  const onBranches = `SELECT DISTINCT machineId, branch FROM machine_runs INDEXED BY machine_runs_live
+    WHERE projectId = ? AND finishedAt IS NULL AND machineId NOT NULL AND branch NOT NULL`;
+  const working = store.all<{ machineId: string; branch?: string }>(onBranches, projectId);
   for (const { id, fields } of waiting) {
-    if (!machine || !shouldTake(machine, promised, others, JSON.parse(fields))) continue;
+    const wish: Wish = JSON.parse(fields);
+    const holders = [
+      ...holdersOf(machines, wish.branch).map(({ id }) => id),
+      ...working.flatMap((run) => (run.branch === wish.branch ? run.machineId : [])),
+    ];
+    // The branch's own machine takes it at once, and queues it there.
+    const takes =
+      holders.length > 0
+        ? holders.includes(machineId) && machine.agents.includes(wish.agent)
+        : shouldTake(machine, promised, others, wish);
+    if (!takes) continue;
     update(store, 'machine_runs', id, { machineId });
+    if (wish.branch) working.push({ machineId, branch: wish.branch });
     promised++;
   }
 }

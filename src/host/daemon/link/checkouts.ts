@@ -2,12 +2,15 @@ import type { Checkout } from '../../../board/runners/records.ts';
 import { messageOf } from '../../../errors.ts';
 import { Latch } from '../../../store/latch.ts';
 import type { Store } from '../../../store/store.ts';
+import { digest } from '../../../text/digest.ts';
 import { oneLine } from '../../../text/plain.ts';
+import { unpushedBranches } from '../../../workspaces/registered/candidates.ts';
 import { inspectWorkspace } from '../../../workspaces/registered/inspect.ts';
 import { listWorkspaces, type Workspace } from '../../../workspaces/registered/records.ts';
 import type { Seat } from './ledger.ts';
 import { forBoard } from './reports.ts';
 
+const MOST_BRANCHES = 500;
 const FRESH_MS = 60_000;
 const LEAST_REST_MS = 250;
 /** Looking takes no more than a tenth of the time, however large the checkouts and however often the bell rings. */
@@ -65,8 +68,11 @@ export class Checkouts {
 
   async #look(workspace: Workspace): Promise<Checkout> {
     const { state, branch, changed, problem } = await inspectWorkspace(this.#store, workspace);
+    // Second, so that a run which has just ended shows as either busy or unpushed.
+    const own = await unpushedBranches(this.#store, workspace).catch(() => []);
+    const unpushed = own.slice(0, MOST_BRANCHES).map((name) => digest(name));
     const { name, path } = workspace;
-    return { name, path, busy: state === 'busy', branch, changed, problem: problem && briefly(problem) };
+    return { name, path, busy: state === 'busy', branch, changed, unpushed, problem: problem && briefly(problem) };
   }
 
   async #keepFresh(): Promise<void> {

@@ -61,6 +61,9 @@ export class Post {
     const { project, key, exchange, wake } = this.#posting;
     await this.checkouts.ready;
     const runs = await this.#news.gather();
+    // The next run on a branch is placed by what the last one left.
+    const inWorkspaces = leaving ? [] : runs.filter(({ workspace }) => workspace);
+    if (!inWorkspaces.every(isLive)) await this.checkouts.read();
     // One result may take a good part of a request.
     const results = [...this.#results.values()].slice(0, 1);
     const about = this.#about();
@@ -75,8 +78,7 @@ export class Post {
     });
     for (const { id } of results) this.#results.delete(id);
     this.#news.heard(runs, reply.live);
-    // The board may hold a run back until it hears that the workspace is free.
-    if (!leaving && runs.some(({ workspace }) => workspace)) void this.checkouts.read();
+    if (inWorkspaces.some(isLive)) void this.checkouts.read();
     if (runs.length + results.length > 0) return leaving ? this.exchange(leaving) : this.#obey(reply).then(wake);
     if (!leaving) await this.#obey(reply);
   }
