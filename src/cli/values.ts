@@ -1,5 +1,5 @@
 // Parsers for option values. Commander names the flag and the value; these add the fix.
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { formatDuration, LONGEST_DURATION_MS, parseDuration } from '../text/duration.ts';
 
 /** Milliseconds. */
@@ -14,6 +14,11 @@ export function duration(text: string): number {
 /** Milliseconds, or Infinity for `none`. */
 export function durationOrNone(text: string): number {
   return text.trim().toLowerCase() === 'none' ? Number.POSITIVE_INFINITY : duration(text);
+}
+
+/** An option that takes a duration, and shows its default as it would be typed. */
+export function timed(flags: string, help: string, parse: typeof duration, usual: string): Option {
+  return new Option(flags, help).argParser(parse).default(parse(usual), usual);
 }
 
 export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): (text: string) => number {

@@ -44,7 +44,7 @@ export function briefingFor({ store, config, scope, sessionId, message = '' }: B
     );
   return [
     `You run under vp, in the project ${scope.project}.${sessionId ? ` Your session id is ${sessionId}. Your last words are the result of your turn.` : ''}`,
-    'All that you start ends with your turn, so never use nohup or `&`. For work that should happen later, repeat, wait for a signal or go to another agent, use the `vp` command in your shell:',
+    'All that you start ends with your turn, so never use nohup or `&`. To schedule work, repeat it, start it on an event or hand it to another agent, use the `vp` command in your shell:',
     [...(sessionId ? IN_A_SESSION : ON_A_CARD), ...EVERYWHERE].map((line) => `- ${line}`).join('\n'),
     "A session that you start gets its own branch, from yours as it was last saved. Yours is saved when your turn ends, so a fork or a session that you wait for lacks this turn's changes. Its result names its last commit, which you can `git show` or `git merge`.",
     `Enabled agents:\n${agents.join('\n')}`,

@@ -171,7 +171,9 @@ async function attend(
   }
   function noteSilence(ms: number): void {
     if (holds > 0) return;
-    transcript.write(`[No output for ${formatDuration(ms)}. It may be thinking, running something long, or stuck.]\n`);
+    transcript.write(
+      `[No output for ${formatDuration(ms)}. A long command looks the same as a hang, so the run goes on.]\n`,
+    );
     onEvent({ type: 'silent', ms });
   }
 

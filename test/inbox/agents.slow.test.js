@@ -1,35 +1,40 @@
 import { expect, test } from 'vitest';
 import { COMMIT_HELLO } from '../support/mock-model.js';
 import { nightShop } from '../support/night.js';
+import { realAgent } from '../support/real-agents.js';
 import { asked } from './rig.js';
 
 const QUESTION = { text: 'Which colour?', choices: ['Teal', 'Red'] };
 
-test.each(['claude', 'codex'])(
-  'the real %s asks a question and permissions, which the command line decides',
-  async (name) => {
-    const shop = await nightShop();
-    const { flags, mock } = await shop.real(name);
-    mock.play([
-      { vp: 'ask', input: QUESTION },
-      { shell: 'touch "$SHARED/denied"' },
-      { shell: COMMIT_HELLO },
-      { say: 'Done.' },
-    ]);
-    await shop.plan();
-    const worker = shop.startWork([...flags, '--permissions', 'ask']);
+test.each([
+  ['claude', 'bubblewrap'],
+  ['codex', 'bubblewrap'],
+  ['claude', 'podman'],
+  ['codex', 'docker'],
+])('the real %s in %s asks a question and permissions, which the command line decides', async (name, kind) => {
+  const shop = await nightShop({ kind });
+  const settings = { image: shop.image, env: { SHARED: shop.shared }, mounts: [`${shop.shared}:rw`] };
+  const { flags, mock, config, env } = await realAgent(shop, name, { settings });
+  shop.configure(config);
+  mock.play([
+    { vp: 'ask', input: QUESTION },
+    { shell: 'touch "$SHARED/denied"' },
+    { shell: COMMIT_HELLO },
+    { say: 'Done.' },
+  ]);
+  await shop.plan();
+  const worker = shop.startWork([...flags, '--permissions', 'ask'], { env });
 
-    await shop.cli(['inbox', 'answer', await asked(worker), 'A dark teal']);
-    await shop.cli(['inbox', 'deny', await asked(worker, 1), 'Leave that folder alone']);
-    const id = await asked(worker, 2);
-    expect(await shop.json(['inbox'])).toMatchObject([{ id, tool: 'Bash', text: COMMIT_HELLO }]);
-    await shop.cli(['inbox', 'allow', id]);
+  await shop.cli(['inbox', 'answer', await asked(worker), 'A dark teal']);
+  await shop.cli(['inbox', 'deny', await asked(worker, 1), 'Leave that folder alone']);
+  const id = await asked(worker, 2);
+  expect(await shop.json(['inbox'])).toMatchObject([{ id, tool: 'Bash', text: COMMIT_HELLO }]);
+  await shop.cli(['inbox', 'allow', id]);
 
-    expect((await worker.done).stdout).toContain('Handed VP-1 over');
-    expect(mock.heard()).toMatch(/A dark teal.*Leave that folder alone/);
-    expect(() => shop.read('denied')).toThrow('ENOENT');
-  },
-);
+  expect((await worker.done).stdout).toContain('Handed VP-1 over');
+  expect(mock.heard()).toMatch(/A dark teal.*Leave that folder alone/);
+  expect(() => shop.read('denied')).toThrow('ENOENT');
+});
 
 test.each([
   ['claude', "vp's tool", { vp: 'ask', input: QUESTION }],

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { keepRejected } from '../../src/workspaces/actions/rejected.ts';
 import { kill, nightShop } from '../support/night.js';
 import { needPrograms } from '../support/sandboxes.js';
 import { COMMIT } from '../support/workshop.js';
-import { ASK, ASKS, asked, tool } from './rig.js';
+import { ASK, ASKS, asked, storeOf, tool } from './rig.js';
 
 const BOARDS = [
   ['the embedded board', undefined],
@@ -70,6 +71,18 @@ test('the time limit and the silence limit stand still while a person is asked, 
 
   expect((await worker.done).stdout).toMatch(/Answered by user: Teal\n.*The time limit of 6s was reached/);
   expect(worker.seen.stdout).not.toContain('no output for');
+});
+
+test("a card's agent is told of a patch that did not apply in its worktree, and can read it", async () => {
+  const shop = await nightShop({ script: 'echo draft > draft.txt; exit 1' });
+  await shop.plan();
+  await shop.work(['--once']);
+  keepRejected(storeOf(shop), `${shop.worktrees}/vp-1`, { id: 'abc', branch: 'vp-1' }, Buffer.from('The patch'));
+  shop.setScript(`cat "$(grep '^  git apply' | grep -o '/.*')" > found.txt && ${COMMIT}`);
+
+  const { output } = await shop.work(['--once']);
+
+  expect(shop.g('show', 'vp-1:found.txt'), output).toBe('The patch');
 });
 
 test('an answer that comes while the card is being parked is not lost', async () => {

@@ -142,7 +142,7 @@ test('cancelling a card cancels the child that its agent was waiting for', async
   expect((await shop.settled()).map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
 });
 
-test.for(ENGINES)('an agent in %s delegates, and merges the result', async (kind) => {
+test.for(ENGINES)('an agent in %s delegates and merges the result, and a session there is forked', async (kind) => {
   const shop = await office({ kind });
   const child = shop.delegated(commit('boxed'));
 
@@ -150,6 +150,10 @@ test.for(ENGINES)('an agent in %s delegates, and merges the result', async (kind
 
   expect(parent).toMatchObject({ status: 'completed', sandbox: kind });
   expect(shop.g('show', `${parent.branch}:boxed`)).toBe('boxed');
+
+  shop.configure({ agents: { stub: { image: shop.image } } });
+  const fork = await shop.finish(['--fork-session', (await shop.finish(['stub', 'Start'])).sessionId, 'Again']);
+  expect(await shop.cli(['task', 'logs', fork.id])).toContain('Turn 2 of session');
 });
 
 test('an agent sees only its project, and cannot get work done with less confinement than its own', async () => {

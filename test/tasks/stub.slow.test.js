@@ -65,7 +65,7 @@ test('crash fails with its exit code', async () => {
 
 test('hang ends by a cancel or by its time limit', async () => {
   const shop = await office();
-  const { id } = await shop.create(['stub', 'stub: hang', '--timeout', 'none']);
+  const { id } = await shop.create(['stub', 'stub: hang', '--timeout', '0']);
   const limited = await shop.create(['stub', 'stub: hang', '--timeout', '1s']);
   expect(await shop.reaches(id, "stage = 'sent'")).toMatchObject({ timeoutMs: null });
 

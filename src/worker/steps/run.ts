@@ -69,7 +69,7 @@ export async function run(
     case 'never':
       return cutShort({
         kind: 'unstoppable',
-        reason: `Run ${result.id} could not be stopped. ${task} stays claimed until its lease runs out.`,
+        reason: `Run ${result.id} could not be stopped. ${task ? `${task} is held for the rest of its lease.` : 'End its processes by hand.'}`,
       });
     case 'itself': {
       const full = !result.result.ok && diskProblem([worktree.path, store.directory]);

@@ -7,7 +7,7 @@ import { DEFAULT_TEMPLATE, namesEachTask, templateProblem } from '../../../worke
 import { type Budget, parseBudget } from '../../../worker/budget.ts';
 import { MOST_JOBS } from '../../../worker/team.ts';
 import { addLaunchOptions } from '../../launch-options.ts';
-import { duration, durationOrNone, nonBlank, repeated, wholeNumber } from '../../values.ts';
+import { duration, durationOrNone, nonBlank, repeated, timed, wholeNumber } from '../../values.ts';
 import { boardUrlOption, PROJECT_HELP } from '../options.ts';
 
 export type WorkFlags = ShiftRequest['flags'] & {
@@ -41,8 +41,6 @@ export type WorkFlags = ShiftRequest['flags'] & {
 const FOR_IMPLEMENTING = 'branch-template existing keep-worktree repair on-fail max-attempts land push pr'.split(' ');
 
 export function addWorkOptions(command: Command): Command {
-  const timed = (flags: string, help: string, parse: typeof duration, usual: string): Option =>
-    new Option(flags, help).argParser(parse).default(parse(usual), usual);
   const oneOf = (flags: string, help: string, ...choices: string[]): Option => new Option(flags, help).choices(choices);
   command
     .argument('[project]', PROJECT_HELP)
@@ -83,15 +81,19 @@ export function addWorkOptions(command: Command): Command {
     )
     .option('--no-fetch', 'do not fetch the base before each task')
     .option('--setup <command>', 'a shell command that installs dependencies before the agent starts', nonBlank)
-    .option('--keep-worktree', 'keep the worktree after the hand-over')
+    .option('--keep-worktree', "leave a handed-over task's worktree in place")
     .optionsGroup('The agent:')
-    .requiredOption('-a, --agent <name>', 'claude, codex, stub, or one from the config (required)', nonBlank);
+    .requiredOption(
+      '-a, --agent <name>',
+      'claude, codex, gemini, opencode, stub, a named agent, or one from the config (required)',
+      nonBlank,
+    );
   return addLaunchOptions(command)
     .option('--fallback-agent <name>', 'the agent that takes over while the first is at its usage limit', nonBlank)
     .option('--budget <amount>', 'block a task that has used this much: dollars (5usd) or tokens (500k, 2m)', budget)
     .option('--worker-budget <amount>', 'sign off once this worker has used this much', budget)
     .option('-j, --jobs <count>', 'how many tasks to work at once; implies --parallel', wholeNumber(1, MOST_JOBS), 1)
-    .option('--parallel', 'run alongside other workers on the same profile')
+    .option('--parallel', "do not wait for the profile's other runs")
     .addOption(
       timed('--usage-limit-wait <duration>', 'the pause after a usage limit that names no reset time', duration, '30m'),
     )

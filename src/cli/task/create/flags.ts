@@ -4,7 +4,7 @@ import { isBranchName } from '../../../worker/branch-name.ts';
 import { allowAgents } from '../../for-agents.ts';
 import { addLaunchOptions } from '../../launch-options.ts';
 import { jsonOption } from '../../output.ts';
-import { duration, durationOrNone, nonBlank } from '../../values.ts';
+import { durationOrNone, nonBlank, timed } from '../../values.ts';
 
 export interface CreateFlags extends Omit<LaunchSettings, 'variables'> {
   messageFile?: string;
@@ -40,11 +40,16 @@ const FOR_AGENTS = `--message-file --session-id --fork-self --fork-session --que
 
 export function addCreateOptions(command: Command): void {
   const valued = (flags: string, text: string): Option => new Option(flags, text).argParser(nonBlank);
-  const timed = (flags: string, text: string, usual: string): Option =>
-    new Option(flags, text).argParser(durationOrNone).default(duration(usual), usual);
   command
     .option('--message-file <file>', 'read the prompt from a file, or from stdin with -', nonBlank)
-    .addOption(timed('--timeout <duration>', 'the time limit, or none; it pauses while a person is asked', '2h'))
+    .addOption(
+      timed(
+        '--timeout <duration>',
+        'the time limit; 0 or none lifts it, and it pauses while a person is asked',
+        limit,
+        '2h',
+      ),
+    )
     .addOption(jsonOption())
     .optionsGroup('Which session (default: a new one):')
     .addOption(
@@ -68,7 +73,14 @@ export function addCreateOptions(command: Command): void {
     .option('--visible', "list the new session, though an agent started it (a person's always are)")
     .optionsGroup('The result:')
     .option('--sync', 'wait for the result, and print it')
-    .addOption(timed('--wait-timeout <duration>', 'stop waiting after this long, or none; the run goes on', '30m'))
+    .addOption(
+      timed(
+        '--wait-timeout <duration>',
+        'stop waiting after this long, or none; the run goes on',
+        durationOrNone,
+        '30m',
+      ),
+    )
     .addOption(
       valued('--callback-session-id <id>', 'send the result to this session (default for an agent: its own)').conflicts(
         'callback',
@@ -90,9 +102,14 @@ export function addCreateOptions(command: Command): void {
     .optionsGroup('The agent:');
   addLaunchOptions(command)
     .addOption(new Option('--permissions <mode>', 'ask sends tool approvals to the inbox').choices(['auto', 'ask']))
-    .option('--parallel', 'run alongside other runs on the same profile')
+    .option('--parallel', "do not wait for the profile's other runs")
     .option('--reasoning-effort <level>', 'how hard the model thinks, such as low or high', nonBlank);
   allowAgents(command, FOR_AGENTS);
+}
+
+/** As for a schedule's command, zero is no limit. */
+function limit(text: string): number {
+  return durationOrNone(text === '0' ? 'none' : text);
 }
 
 function branch(name: string): string {
