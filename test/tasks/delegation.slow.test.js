@@ -156,6 +156,24 @@ test.for(ENGINES)('an agent in %s delegates and merges the result, and a session
   expect(await shop.cli(['task', 'logs', fork.id])).toContain('Turn 2 of session');
 });
 
+test("an agent can start a child from a branch or its commits, and not from the user's stash", async () => {
+  const shop = await office();
+  shop.write(join(shop.repo, 'README.md'), 'Kept back');
+  shop.g('stash');
+  shop.g('update-ref', 'refs/vp/rescued', 'stash');
+  const hidden = ['stash', 'refs/stash', 'stash@{0}', 'refs/vp/rescued', shop.g('rev-parse', 'stash')];
+  const bases = [...hidden, 'main', shop.g('rev-parse', 'main')];
+  const child = shop.delegated('cat README.md');
+
+  const { result } = await shop.finish([
+    'mine',
+    script(...bases.map((base) => `vp task create mine ${child} --base '${base}' --sync`)),
+  ]);
+
+  expect(result.match(/is not a branch, a tag, or a commit on one/g)).toHaveLength(hidden.length);
+  expect((await shop.settled()).slice(1).map(({ detail }) => detail)).toEqual(['An app.', 'An app.']);
+});
+
 test('an agent sees only its project, and cannot get work done with less confinement than its own', async () => {
   const shop = await office();
   const other = shop.repository('other');

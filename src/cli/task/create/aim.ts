@@ -4,7 +4,9 @@ import type { Config } from '../../../config/config.ts';
 import { loadConfig } from '../../../config/load.ts';
 import { expandPath } from '../../../config/paths.ts';
 import { EXIT, UserError } from '../../../errors.ts';
+import { findSharedBase } from '../../../git/shared-base.ts';
 import type { Settings } from '../../../host/daemon/turns/flags.ts';
+import { requireCheckout } from '../../../host/errand.ts';
 import { findScope } from '../../../host/scope.ts';
 import type { LaunchSettings } from '../../../runs/launch.ts';
 import type { Target } from '../../../runs/queue/order.ts';
@@ -56,7 +58,9 @@ export async function takeAim(asker: Asker, agent: string | undefined, flags: Cr
 
   const inherited = source?.agent === name ? source : undefined;
   const { model = inherited?.model ?? undefined, reasoningEffort = inherited?.reasoningEffort ?? undefined } = flags;
-  const { branch, base = source?.base ?? undefined, allowDirty } = flags;
+  const { branch, allowDirty } = flags;
+  const named = caller && flags.base !== undefined ? await baseForAgent(scope, flags.base) : flags.base;
+  const base = named ?? source?.base ?? undefined;
   const launch = { profile: config.profile, ...source?.launch, ...launchIn(flags) };
   requireEffort(backend, reasoningEffort);
   if ((launch.permissions ?? config.permissions) === 'ask') requireAbility(backend, 'permit');
@@ -81,6 +85,12 @@ export async function takeAim(asker: Asker, agent: string | undefined, flags: Cr
   const startsFrom = (caller && base === undefined && readRun(store, caller.runId)?.branch) || undefined;
   const workspace = flags.workspace && workspaceIn(asker, scope, flags.workspace);
   return { ...aim, settings, target: { ...opening, branch, base, startsFrom, workspace, allowDirty } };
+}
+
+/** In a form that cannot come to mean something else before the run starts. */
+async function baseForAgent({ repository }: Scope, name: string): Promise<string> {
+  const { ref, commit } = await findSharedBase(await requireCheckout(repository), name);
+  return ref ?? commit;
 }
 
 function ownCard({ store, caller }: Asker): Source {
