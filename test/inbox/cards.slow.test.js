@@ -127,15 +127,12 @@ test("an old request's id does not answer the card's newer question", async () =
   expect(await shop.json(['inbox'])).toMatchObject([{ id: 'VP-1', text: 'Delete it all?' }]);
 });
 
-test("on a terminal the card's live line says that it waits, and the question cannot drive the terminal", async (context) => {
+test("on a terminal of no size the card's live line says that it waits, and the question cannot drive the terminal", async (context) => {
   needPrograms(context, 'script');
   const shop = await nightShop({ script: `${tool('ask', { text: 'Which\u001b]0;title\u0007 one?' })}; ${COMMIT}` });
   await shop.plan();
   const keys = `${shop.root}/keys`;
-  const onTerminal = shop.write(
-    'on-terminal',
-    `mkfifo ${keys}; exec script -qefc "stty cols 100; $*" /dev/null <> ${keys}`,
-  );
+  const onTerminal = shop.write('on-terminal', `mkfifo ${keys}; exec script -qefc "$*" /dev/null <> ${keys}`);
   const worker = shop.startWork([], { through: ['sh', onTerminal], env: { TERM: 'xterm' } });
 
   await worker.until(/VP-1 · \S*waiting for you in vp inbox/);

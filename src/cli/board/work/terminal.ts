@@ -26,6 +26,8 @@ interface Live {
 /** A log with a live line under it for each card being worked. Nothing ticks while the worker is idle. */
 export function terminal(): Display {
   // Taking over stdin would turn Ctrl+C into a key press.
+  // A terminal that nobody has sized reports no columns, and ora would clear lines for ever.
+  process.stdout.columns ||= 80;
   const spinner = ora({ stream: process.stdout, discardStdin: false, isEnabled: true, hideCursor: false });
   const cards = new Map<string, Live>();
   let ticker: NodeJS.Timeout | undefined;
