@@ -61,6 +61,8 @@ test("a run gets its branch from origin's copy, the named base or the default, w
     ['Start'],
   ]);
   expect(await run('true', '--base', 'missing')).toMatchObject(failure(/"missing" is not a branch/));
+  app.g('update-ref', 'refs/stash', app.g('commit-tree', '-m', 'Kept back', 'HEAD^{tree}'));
+  expect(await run('true', '--base', 'stash')).toMatchObject(failure(/"stash" is not a branch/));
   expect([app.status(), app.g('config', '--list').includes('planted')]).toEqual([
     ['## theirs...origin/theirs [ahead 1]'],
     false,

@@ -1,6 +1,6 @@
 import { UserError } from '../../errors.ts';
-import { findBase } from '../../git/base.ts';
 import { isAncestor, readRef } from '../../git/refs.ts';
+import { findSharedBase } from '../../git/shared-base.ts';
 import { defaultBranch, fetchFromOrigin, trackOrigin } from '../actions/origin.ts';
 import { saveDetachedCommits } from '../actions/reset.ts';
 import { type Head, requireBranchName, switchTo } from '../actions/switch.ts';
@@ -37,7 +37,7 @@ export async function checkOutRunBranch(copy: WorkingCopy, head: Head, request: 
       () => true,
       () => false,
     );
-    tip = (isBranch && (await fetched(name))) || (await findBase(repository, base)).commit;
+    tip = (isBranch && (await fetched(name))) || (await findSharedBase(repository, base)).commit;
   }
   const saved = await saveDetachedCommits(copy, head);
   if (saved.length > 0) onNotice(saved.join('\n'));
