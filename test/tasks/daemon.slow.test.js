@@ -125,7 +125,9 @@ test('after kill -9, a silent turn and the message that was steered into it are 
 test('through kill -9 at random points, no message or callback is lost or doubled', { timeout: 300_000 }, async () => {
   // The agent notes each message that it is given, and whether it was warned of a repeat.
   const note = `echo "$VP_RUN_ID $(grep -c 'A turn was interrupted' /tmp/prompt)" >> "$SHARED/heard"`;
-  const shop = await office({ script: `cat > /tmp/prompt; ${note}; echo Heard; ${commit('$VP_RUN_ID')}` });
+  // A repeat may find its file committed already.
+  const work = `${commit('$VP_RUN_ID')} --allow-empty`;
+  const shop = await office({ script: `cat > /tmp/prompt; ${note}; echo Heard; ${work}` });
   const home = await shop.finish(['mine', 'Hello']);
   const sessions = [];
   for (const _ of [1, 2, 3]) sessions.push((await shop.finish(['mine', 'Hello', '--parallel'])).sessionId);
