@@ -75,7 +75,7 @@ if [ -f "$scratch/provided" ] && [ -n "$(with_lines '' "$scratch/provided" g rev
   g update-ref "$branch" "$squashed"
   [ "$mode" = aside ] || head=$squashed
 fi
-[ -z "$(new_lfs_objects)" ] || say lfs
+[ ! -d "$private/lfs" ] || [ -z "$(new_lfs_objects)" ] || say lfs
 
 g for-each-ref --format='%(objectname) %(refname)' refs/heads refs/tags refs/stash refs/nested >"$scratch/now"
 grep -vxFf "$scratch/refs" "$scratch/now" >"$scratch/new" || true
