@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
@@ -34,8 +34,11 @@ test.for([...KINDS, 'none'])('%s gives a terminal with Ctrl+C, job control and r
 
   type(`sh -c 'echo job-$((1+3)); until [ "$(stty size)" = "41 113" ]; do sleep 0.05; done'; exit 7\r`);
   await until(/job-4/);
-  execFileSync('stty', ['-F', terminal, 'rows', '41', 'cols', '113']);
-  const [, report] = await until(/REPORT (.*\})\s/);
+  // Podman now and then loses a resize, so the window keeps being dragged until the run has seen it.
+  const drag = () => spawnSync('stty', ['-F', terminal, 'cols', '112', 'rows', '41', 'cols', '113']);
+  const dragging = setInterval(drag, 500);
+  drag();
+  const [, report] = await until(/REPORT (.*\})\s/).finally(() => clearInterval(dragging));
   expect(JSON.parse(report).exit).toEqual({ code: 7 });
 });
 
