@@ -97,5 +97,7 @@ function furnish({ store, repo }, runs) {
       store.run(run, idOf(n), repo, idOf(n - (n % RUNS_IN_A_SESSION)), text, now);
       store.run("INSERT INTO messages (runId, spec, message, result) VALUES (?1, '{}', ?2, ?2)", idOf(n), text);
     }
+    // The board heard of each as it ran.
+    store.run('DELETE FROM unreported_runs');
   });
 }

@@ -85,6 +85,8 @@ export class Link {
       if (this.#saidBusy && !this.busy()) this.#context.dispatch();
       if (trouble !== undefined) await new Latch().wait(backoff(failures), signal);
       else await this.#news.wait(HEARTBEAT_SECONDS * 1000, signal);
+      // With the embedded board a round waits for nothing, so a long backlog would keep runs and timers waiting.
+      await new Promise(setImmediate);
     }
   }
 
