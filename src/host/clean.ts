@@ -4,7 +4,7 @@ import { listAllowed } from '../config/allowed-dirs.ts';
 import type { Config, SandboxKind } from '../config/config.ts';
 import type { Paths } from '../config/paths.ts';
 import { findRepository, type Repository } from '../git/checkout.ts';
-import { expiredRunIds } from '../runs/expiry.ts';
+import { expiredRunIds, oldestKept } from '../runs/expiry.ts';
 import { removeRuns, settleOrphans } from '../runs/records.ts';
 import { expireSessions } from '../runs/sessions/expiry.ts';
 import { readSession } from '../runs/sessions/records.ts';
@@ -56,7 +56,7 @@ export async function* clean(cleaning: Cleaning): AsyncGenerator<Finding> {
     const folder = join(paths.state, name);
     return existsSync(folder) ? readdirSync(folder).map((entry) => join(folder, entry)) : [];
   };
-  const oldest = new Date(Date.now() - config.logs.keepDays * 86_400_000);
+  const oldest = oldestKept(config.logs);
   // A task's conversation lasts as long as its session does.
   const isOld = (path: string): boolean => statSync(path).mtime < oldest && !readSession(store, basename(path));
   const idle = (await ringAll(store)) === 0;
